@@ -1,0 +1,1 @@
+"""What every service shares: the graph, path counts, bundles, the ranking contract and the client."""

@@ -1,0 +1,157 @@
+from consilience.v1 import types_pb2 as _types_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Policy(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    POLICY_UNSPECIFIED: _ClassVar[Policy]
+    POLICY_UNION: _ClassVar[Policy]
+    POLICY_INTERSECTION: _ClassVar[Policy]
+POLICY_UNSPECIFIED: Policy
+POLICY_UNION: Policy
+POLICY_INTERSECTION: Policy
+
+class RankDiseasesRequest(_message.Message):
+    __slots__ = ("drug", "top", "policy", "k", "penalty", "methods", "paths", "include_known", "strict")
+    DRUG_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
+    POLICY_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    PENALTY_FIELD_NUMBER: _ClassVar[int]
+    METHODS_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_KNOWN_FIELD_NUMBER: _ClassVar[int]
+    STRICT_FIELD_NUMBER: _ClassVar[int]
+    drug: str
+    top: int
+    policy: Policy
+    k: int
+    penalty: float
+    methods: _containers.RepeatedScalarFieldContainer[str]
+    paths: int
+    include_known: bool
+    strict: bool
+    def __init__(self, drug: _Optional[str] = ..., top: _Optional[int] = ..., policy: _Optional[_Union[Policy, str]] = ..., k: _Optional[int] = ..., penalty: _Optional[float] = ..., methods: _Optional[_Iterable[str]] = ..., paths: _Optional[int] = ..., include_known: _Optional[bool] = ..., strict: _Optional[bool] = ...) -> None: ...
+
+class RankDrugsRequest(_message.Message):
+    __slots__ = ("disease", "top", "policy", "k", "penalty", "methods", "paths", "include_known", "strict")
+    DISEASE_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
+    POLICY_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    PENALTY_FIELD_NUMBER: _ClassVar[int]
+    METHODS_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_KNOWN_FIELD_NUMBER: _ClassVar[int]
+    STRICT_FIELD_NUMBER: _ClassVar[int]
+    disease: str
+    top: int
+    policy: Policy
+    k: int
+    penalty: float
+    methods: _containers.RepeatedScalarFieldContainer[str]
+    paths: int
+    include_known: bool
+    strict: bool
+    def __init__(self, disease: _Optional[str] = ..., top: _Optional[int] = ..., policy: _Optional[_Union[Policy, str]] = ..., k: _Optional[int] = ..., penalty: _Optional[float] = ..., methods: _Optional[_Iterable[str]] = ..., paths: _Optional[int] = ..., include_known: _Optional[bool] = ..., strict: _Optional[bool] = ...) -> None: ...
+
+class RankDiseasesResponse(_message.Message):
+    __slots__ = ("header", "candidate")
+    HEADER_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATE_FIELD_NUMBER: _ClassVar[int]
+    header: Header
+    candidate: Candidate
+    def __init__(self, header: _Optional[_Union[Header, _Mapping]] = ..., candidate: _Optional[_Union[Candidate, _Mapping]] = ...) -> None: ...
+
+class RankDrugsResponse(_message.Message):
+    __slots__ = ("header", "candidate")
+    HEADER_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATE_FIELD_NUMBER: _ClassVar[int]
+    header: Header
+    candidate: Candidate
+    def __init__(self, header: _Optional[_Union[Header, _Mapping]] = ..., candidate: _Optional[_Union[Candidate, _Mapping]] = ...) -> None: ...
+
+class Header(_message.Message):
+    __slots__ = ("query", "bundle", "policy", "top", "k", "penalty", "methods")
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    BUNDLE_FIELD_NUMBER: _ClassVar[int]
+    POLICY_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
+    K_FIELD_NUMBER: _ClassVar[int]
+    PENALTY_FIELD_NUMBER: _ClassVar[int]
+    METHODS_FIELD_NUMBER: _ClassVar[int]
+    query: _types_pb2.Node
+    bundle: str
+    policy: Policy
+    top: int
+    k: int
+    penalty: float
+    methods: _containers.RepeatedCompositeFieldContainer[_types_pb2.MethodStatus]
+    def __init__(self, query: _Optional[_Union[_types_pb2.Node, _Mapping]] = ..., bundle: _Optional[str] = ..., policy: _Optional[_Union[Policy, str]] = ..., top: _Optional[int] = ..., k: _Optional[int] = ..., penalty: _Optional[float] = ..., methods: _Optional[_Iterable[_Union[_types_pb2.MethodStatus, _Mapping]]] = ...) -> None: ...
+
+class Candidate(_message.Message):
+    __slots__ = ("node", "rank", "score", "mean_rank", "known", "method_ranks", "paths", "paths_missing")
+    class MethodRanksEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    NODE_FIELD_NUMBER: _ClassVar[int]
+    RANK_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    MEAN_RANK_FIELD_NUMBER: _ClassVar[int]
+    KNOWN_FIELD_NUMBER: _ClassVar[int]
+    METHOD_RANKS_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    PATHS_MISSING_FIELD_NUMBER: _ClassVar[int]
+    node: _types_pb2.Node
+    rank: float
+    score: float
+    mean_rank: float
+    known: bool
+    method_ranks: _containers.ScalarMap[str, float]
+    paths: _containers.RepeatedCompositeFieldContainer[_types_pb2.Path]
+    paths_missing: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, node: _Optional[_Union[_types_pb2.Node, _Mapping]] = ..., rank: _Optional[float] = ..., score: _Optional[float] = ..., mean_rank: _Optional[float] = ..., known: _Optional[bool] = ..., method_ranks: _Optional[_Mapping[str, float]] = ..., paths: _Optional[_Iterable[_Union[_types_pb2.Path, _Mapping]]] = ..., paths_missing: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Pair(_message.Message):
+    __slots__ = ("drug", "disease")
+    DRUG_FIELD_NUMBER: _ClassVar[int]
+    DISEASE_FIELD_NUMBER: _ClassVar[int]
+    drug: str
+    disease: str
+    def __init__(self, drug: _Optional[str] = ..., disease: _Optional[str] = ...) -> None: ...
+
+class ExplainRequest(_message.Message):
+    __slots__ = ("pairs", "paths", "methods", "strict")
+    PAIRS_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    METHODS_FIELD_NUMBER: _ClassVar[int]
+    STRICT_FIELD_NUMBER: _ClassVar[int]
+    pairs: _containers.RepeatedCompositeFieldContainer[Pair]
+    paths: int
+    methods: _containers.RepeatedScalarFieldContainer[str]
+    strict: bool
+    def __init__(self, pairs: _Optional[_Iterable[_Union[Pair, _Mapping]]] = ..., paths: _Optional[int] = ..., methods: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ...) -> None: ...
+
+class ExplainResponse(_message.Message):
+    __slots__ = ("drug", "disease", "known", "paths", "paths_missing")
+    DRUG_FIELD_NUMBER: _ClassVar[int]
+    DISEASE_FIELD_NUMBER: _ClassVar[int]
+    KNOWN_FIELD_NUMBER: _ClassVar[int]
+    PATHS_FIELD_NUMBER: _ClassVar[int]
+    PATHS_MISSING_FIELD_NUMBER: _ClassVar[int]
+    drug: _types_pb2.Node
+    disease: _types_pb2.Node
+    known: bool
+    paths: _containers.RepeatedCompositeFieldContainer[_types_pb2.Path]
+    paths_missing: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, drug: _Optional[_Union[_types_pb2.Node, _Mapping]] = ..., disease: _Optional[_Union[_types_pb2.Node, _Mapping]] = ..., known: _Optional[bool] = ..., paths: _Optional[_Iterable[_Union[_types_pb2.Path, _Mapping]]] = ..., paths_missing: _Optional[_Iterable[str]] = ...) -> None: ...
