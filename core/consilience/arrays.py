@@ -1,0 +1,24 @@
+"""Array types, and the few array idioms that several modules share."""
+
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+Array: TypeAlias = NDArray[Any]
+
+T = TypeVar("T", bound=Array)
+
+
+def frozen(array: T) -> T:
+    """Mark an array read-only, as mapped ones are, so that Numba compiles each kernel for one type only."""
+    array.flags.writeable = False
+    return array
+
+
+def batches(items: T, size: int) -> list[T]:
+    """Consecutive slices of at most `size` items."""
+    return [items[start : start + size] for start in range(0, len(items), size)]  # type: ignore[misc]

@@ -1,0 +1,1 @@
+"""The typed knowledge graph and the drug-disease task on it."""

@@ -1,0 +1,50 @@
+"""Everything about a graph except its edges. This is all that the ensemble loads."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from consilience.answers import Side
+from consilience.arrays import Bools, Ints
+from consilience.graph.links import Links
+from consilience.graph.names import Names
+from consilience.graph.nodes import Axis, Nodes
+from consilience.graph.pairs import Pairs
+from consilience.graph.schema import Schema
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    schema: Schema
+    nodes: Nodes
+    indications: Pairs
+    """The known indications, each once. They need not be edges of the graph."""
+
+    @cached_property
+    def drugs(self) -> Axis:
+        return Axis(self.nodes, self.schema.drug_kinds)
+
+    @cached_property
+    def diseases(self) -> Axis:
+        return Axis(self.nodes, self.schema.disease_kinds)
+
+    def axis(self, side: Side) -> Axis:
+        return self.drugs if side is Side.DRUG else self.diseases
+
+    @cached_property
+    def names(self) -> dict[Side, Names]:
+        return {side: Names(self.nodes, self.axis(side), side) for side in Side}
+
+    @cached_property
+    def answers(self) -> dict[Side, Links]:
+        """The known indications by drug and by disease."""
+        known = self.indications
+        return {side: Links.from_pairs(known.on(side), known.on(side.other), len(self.axis(side))) for side in Side}
+
+    def known(self, side: Side, queries: Ints) -> Bools:
+        """For each query, which candidates are its known indications."""
+        known = np.zeros((len(queries), len(self.axis(side.other))), bool)
+        for row, query in enumerate(queries.tolist()):
+            known[row, self.answers[side].row(query)] = True
+        return known

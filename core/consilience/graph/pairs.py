@@ -1,0 +1,75 @@
+"""Sets of drug-disease pairs, by position on the drug and disease axes."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from consilience.answers import Side
+from consilience.arrays import Bools, Ints
+
+
+class PairSet(Protocol):
+    def contains(self, drugs: Ints, diseases: Ints) -> Bools: ...
+
+
+def _keys(drugs: Ints, diseases: Ints) -> Ints:
+    return drugs.astype(np.int64) << 32 | diseases
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Listed pairs."""
+
+    drugs: Ints
+    diseases: Ints
+
+    @classmethod
+    def joined(cls, *lists: "Pairs") -> "Pairs":
+        """The lists one after another; with none, the empty list."""
+        none = np.zeros(0, np.int64)
+        return cls(
+            np.concatenate([none, *(pairs.drugs for pairs in lists)]),
+            np.concatenate([none, *(pairs.diseases for pairs in lists)]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.drugs)
+
+    def __getitem__(self, selection: Ints | Bools | slice) -> "Pairs":
+        return Pairs(self.drugs[selection], self.diseases[selection])
+
+    def on(self, side: Side) -> Ints:
+        return self.drugs if side is Side.DRUG else self.diseases
+
+    def cheaper_side(self) -> Side:
+        """The side with fewer distinct nodes to start from."""
+        return min(Side, key=lambda side: len(np.unique(self.on(side))))
+
+    def contains(self, drugs: Ints, diseases: Ints) -> Bools:
+        return np.isin(_keys(drugs, diseases), _keys(self.drugs, self.diseases))
+
+    def distinct(self) -> "Pairs":
+        """Each pair once, sorted by drug and then by disease."""
+        keys = np.unique(_keys(self.drugs, self.diseases))
+        return Pairs(keys >> 32, keys & 0xFFFFFFFF)
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One part of a seeded partition of all pairs.
+
+    Membership never looks at the label. Hiding a fold therefore removes the direct edges of its indications and of
+    its other pairs alike, and a missing edge tells a learner nothing.
+    """
+
+    index: int
+    count: int
+    seed: int
+
+    def contains(self, drugs: Ints, diseases: Ints) -> Bools:
+        # SplitMix64's output function.
+        mixed = _keys(drugs, diseases).astype(np.uint64) + np.uint64((self.seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+        mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+        mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+        return np.asarray((mixed ^ mixed >> np.uint64(31)) % np.uint64(self.count) == self.index)
