@@ -1,0 +1,1 @@
+"""Metapaths: listing them, counting their paths exactly and finding their best instances."""

@@ -1,0 +1,78 @@
+"""Listing the metapaths that lead from a drug to a disease."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import TypeAlias
+
+from consilience.answers import PathKind
+from consilience.errors import InvalidInputError
+from consilience.graph.schema import Schema, Step
+
+Metapath: TypeAlias = tuple[Step, ...]
+
+MAX_LENGTH = 4
+MAX_METAPATHS = 50_000
+
+
+def list_metapaths(schema: Schema, max_length: int = MAX_LENGTH, limit: int = MAX_METAPATHS) -> list[Metapath]:
+    """Every metapath of two to `max_length` steps, shortest first.
+
+    A length that would take the list past `limit` is left out whole. One step is too few: it is an edge between the
+    pair itself, which a held-out pair never has.
+    """
+    found: list[Metapath] = []
+    for length in range(2, max_length + 1):
+        more = list(islice(_of_length(schema, length), limit + 1))
+        if len(found) + len(more) > limit:
+            break
+        found += more
+    return found
+
+
+def _of_length(schema: Schema, length: int) -> Iterator[Metapath]:
+    # onward[n][kind]: the steps out of that kind after which a disease is n more steps away.
+    onward: list[dict[int, list[Step]]] = []
+    reached = set(schema.disease_kinds)
+    for _ in range(length):
+        onward.append({})
+        for step in schema.steps:
+            if schema.end(step) in reached:
+                onward[-1].setdefault(schema.start(step), []).append(step)
+        reached = set(onward[-1])
+
+    def extend(prefix: Metapath, kind: int) -> Iterator[Metapath]:
+        if len(prefix) == length:
+            yield prefix
+            return
+        for step in onward[length - 1 - len(prefix)].get(kind, []):
+            yield from extend((*prefix, step), schema.end(step))
+
+    for kind in schema.drug_kinds:
+        yield from extend((), kind)
+
+
+def parse_metapath(schema: Schema, text: str) -> Metapath:
+    """The drug-to-disease metapath that `Schema.abbreviate` writes as `text`."""
+    steps = {schema.abbreviate(step): step for step in schema.steps}
+    kinds, relations = re.findall("[A-Z]+", text), re.split("[A-Z]+", text)
+    hops = ["".join(parts) for parts in zip(kinds, relations[1:], kinds[1:], strict=False)]
+    if not hops or relations[0] or relations[-1] or not set(hops) <= set(steps):
+        known = ", ".join(schema.abbreviate(step) for step in schema.steps if not step & 1)
+        raise InvalidInputError(f"metapath {text!r} is not a chain of this graph's metaedges: {known}")
+    metapath = tuple(steps[hop] for hop in hops)
+    if schema.start(metapath[0]) not in schema.drug_kinds or schema.end(metapath[-1]) not in schema.disease_kinds:
+        raise InvalidInputError(f"metapath {text!r} does not lead from a drug to a disease")
+    if len(metapath) > MAX_LENGTH:
+        raise InvalidInputError(f"metapath {text!r} has more than {MAX_LENGTH} edges")
+    return metapath
+
+
+def path_kind(schema: Schema, metapath: Metapath) -> PathKind:
+    between = {schema.end(step) for step in metapath[:-1]}
+    return PathKind.SIMILARITY if between & {*schema.drug_kinds, *schema.disease_kinds} else PathKind.MECHANISM
+
+
+def has_direct_step(schema: Schema, metapath: Metapath) -> bool:
+    """Whether hiding pairs can change the metapath's counts."""
+    return any(step in schema.direct_steps or schema.reverse(step) in schema.direct_steps for step in metapath)

@@ -1,0 +1,54 @@
+"""Edge weights. Each is a product of one factor for the node left and one for the node entered."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from consilience.arrays import Floats, Ints, frozen
+from consilience.graph.graph import Graph
+from consilience.graph.schema import Step
+
+DAMPING = 0.4
+"""Rephetio's exponent."""
+
+Weighting: TypeAlias = Callable[[Graph, Step], tuple[Floats, Floats]]
+
+
+@dataclass(frozen=True)
+class Damped:
+    """The DWPC's weights: each node's degree within the metaedge, to the power -damping. Zero counts paths."""
+
+    damping: float = DAMPING
+
+    def __call__(self, graph: Graph, step: Step) -> tuple[Floats, Floats]:
+        leave, enter = (np.maximum(graph.links[s].degrees(), 1.0) for s in (step, graph.schema.reverse(step)))
+        return leave**-self.damping, enter**-self.damping
+
+
+def walk_probability(graph: Graph, step: Step) -> tuple[Floats, Floats]:
+    """The chance that a walker, choosing evenly among all of a node's edges, takes this one."""
+    kind, offsets = graph.schema.start(step), graph.catalog.nodes.offsets
+    leave = 1 / np.maximum(graph.degrees[offsets[kind] : offsets[kind + 1]], 1.0)
+    return leave, np.ones(graph.schema.kinds[graph.schema.end(step)].size)
+
+
+class Hop(NamedTuple):
+    """One weighted step as the kernels take it: its links, the same links by their ends, and its two factors."""
+
+    indptr: Ints
+    indices: Ints
+    back_indptr: Ints
+    back_indices: Ints
+    leave: Floats
+    enter: Floats
+
+    @classmethod
+    def of(cls, graph: Graph, step: Step, weighting: Weighting) -> "Hop":
+        leave, enter = weighting(graph, step)
+        return cls(*graph.links[step], *graph.links[graph.schema.reverse(step)], frozen(leave), frozen(enter))
+
+    def turned(self) -> "Hop":
+        """The same edges with the same weights, walked the other way."""
+        return Hop(self.back_indptr, self.back_indices, self.indptr, self.indices, self.enter, self.leave)
