@@ -1,0 +1,81 @@
+"""A backend without its transport: any list of rankers, each reported as ranked, abstained or failed."""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from consilience.answers import MethodStatus, Path, Side, State
+from consilience.arrays import Floats, Ints
+from consilience.bundle.reader import Bundle
+from consilience.errors import BundleError, user_message
+from consilience.methods import Context, Method
+from consilience.ranking import Explainer, Ranker
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Scored:
+    status: MethodStatus
+    scores: Floats | None = None
+    """One per candidate, where the method ranked."""
+
+
+@dataclass(frozen=True)
+class Explained:
+    status: MethodStatus
+    paths: Sequence[Sequence[Path]] = ()
+    """One list per candidate, where the method answered."""
+
+
+class Backend:
+    def __init__(self, bundle: Bundle, methods: Iterable[Method[Any]], context: Context) -> None:
+        """Load those of `methods` that the bundle was trained with."""
+        self.catalog = bundle.catalog
+        self.digest = bundle.digest
+        self._entries = bundle.manifest.methods
+        own = {method.name: method for method in methods}
+        self.methods = [name for name in self._entries if name in own]
+        self.rankers: dict[str, Ranker] = {
+            name: own[name].load(context, bundle.part(name))
+            for name in self.methods
+            if not self._entries[name].abstention
+        }
+
+    def require_digest(self, digest: str) -> None:
+        if digest and digest != self.digest:
+            raise BundleError(f"this backend serves bundle {self.digest[:12]}, not {digest[:12]}")
+
+    def score(self, method: str, side: Side, query: int) -> Scored:
+        return Scored(*self._ask(method, side, query, lambda ranker: ranker.score(side, np.array([query]))[0]))
+
+    def explain(self, method: str, side: Side, query: int, candidates: Ints, limit: int) -> Explained:
+        def paths(ranker: Ranker) -> list[list[Path]]:
+            if not isinstance(ranker, Explainer):
+                return [[] for _ in candidates]
+            return ranker.explain(side, query, candidates, limit)
+
+        status, found = self._ask(method, side, query, paths)
+        return Explained(status, found or ())
+
+    def warm_up(self) -> None:
+        """Answer once, so that no caller waits for kernels to compile or workers to start."""
+        known = self.catalog.indications
+        for method in self.methods:
+            for side in Side:
+                self.explain(method, side, int(known.on(side)[0]), known.on(side.other)[:1], 1)
+                self.score(method, side, int(known.on(side)[0]))
+
+    def _ask(self, method: str, side: Side, query: int, ask: Callable[[Ranker], T]) -> tuple[MethodStatus, T | None]:
+        try:
+            if reason := self._entries[method].abstention or self.rankers[method].abstention(side, query):
+                return MethodStatus(method, State.ABSTAINED, reason), None
+            return MethodStatus(method, State.RANKED), ask(self.rankers[method])
+        except Exception as error:
+            log.exception("%s failed", method)
+            return MethodStatus(method, State.FAILED, user_message(error)), None
