@@ -1,0 +1,141 @@
+"""Typed clients of the ensemble. They need only grpcio and protobuf, and raise the errors of `consilience.errors`."""
+
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any, Self, Unpack
+
+import grpc
+
+from consilience.addresses import DEFAULT_PORT, LOOPBACK, join
+from consilience.answers import Candidate, Explanation, Header, Ranking, Side
+from consilience.requests import MAX_PAIRS, ExplainOptions, RankOptions
+from consilience.rpc import convert
+from consilience.rpc.channels import CHANNEL_OPTIONS
+from consilience.rpc.status import from_status
+from consilience.v1 import ensemble_pb2 as pb
+from consilience.v1.ensemble_pb2_grpc import EnsembleServiceStub
+
+DEFAULT_ADDRESS = join(LOOPBACK, DEFAULT_PORT)
+DEFAULT_TIMEOUT = 120.0
+
+
+class _Calls:
+    """How calls start and fail, which is the same with and without asyncio."""
+
+    def __init__(self, channel: Any, address: str, timeout: float) -> None:
+        self._stub = EnsembleServiceStub(channel)
+        self._address = address
+        self._timeout = timeout
+
+    def _rank(self, side: Side, name: str, options: RankOptions) -> Any:
+        rpc, message = {
+            Side.DRUG: (self._stub.RankDiseases, pb.RankDiseasesRequest),
+            Side.DISEASE: (self._stub.RankDrugs, pb.RankDrugsRequest),
+        }[side]
+        return rpc(convert.build_request(message, {str(side): name, **options}), timeout=self._timeout)
+
+    def _explain(self, pairs: Iterable[tuple[str, str]], options: ExplainOptions) -> Iterator[Any]:
+        """One call for every `MAX_PAIRS` pairs."""
+        remaining = ({"drug": drug, "disease": disease} for drug, disease in pairs)
+        while chunk := list(islice(remaining, MAX_PAIRS)):
+            request = convert.build_request(pb.ExplainRequest, {"pairs": chunk, **options})
+            yield self._stub.Explain(request, timeout=self._timeout)
+
+    @contextmanager
+    def _reading(self, call: Any) -> Iterator[None]:
+        try:
+            yield
+        except grpc.RpcError as error:
+            raise from_status(error, f"the server at {self._address}") from error
+        finally:
+            call.cancel()
+
+
+def _item(response: Any) -> Header | Candidate:
+    if response.HasField("header"):
+        return convert.read_header(response.header)
+    return convert.read_candidate(response.candidate)
+
+
+class Client(_Calls):
+    """A blocking client; safe to share between threads. `timeout` bounds each call, in seconds."""
+
+    def __init__(self, address: str = DEFAULT_ADDRESS, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
+        super().__init__(self._channel, address, timeout)
+
+    def rank_diseases(self, drug: str, **options: Unpack[RankOptions]) -> Ranking:
+        """The diseases that a drug, given by name or id, may treat."""
+        return Ranking.collect(self.stream(Side.DRUG, drug, **options))
+
+    def rank_drugs(self, disease: str, **options: Unpack[RankOptions]) -> Ranking:
+        """The drugs that may treat a disease, given by name or id."""
+        return Ranking.collect(self.stream(Side.DISEASE, disease, **options))
+
+    def stream(self, side: Side, name: str, **options: Unpack[RankOptions]) -> Iterator[Header | Candidate]:
+        """The header, then each candidate as it arrives. `side` says what `name` is."""
+        with self._reading(call := self._rank(side, name, options)):
+            yield from map(_item, call)
+
+    def explain(self, drug: str, disease: str, **options: Unpack[ExplainOptions]) -> Explanation:
+        """The best paths for a pair, ranked or not."""
+        [explanation] = self.explain_pairs([(drug, disease)], **options)
+        return explanation
+
+    def explain_pairs(
+        self, pairs: Iterable[tuple[str, str]], **options: Unpack[ExplainOptions]
+    ) -> Iterator[Explanation]:
+        """The same for any number of (drug, disease) pairs, in their order."""
+        for call in self._explain(pairs, options):
+            with self._reading(call):
+                yield from map(convert.read_explanation, call)
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncClient(_Calls):
+    """`Client` for asyncio. Create it inside the loop that will use it."""
+
+    def __init__(self, address: str = DEFAULT_ADDRESS, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self._channel = grpc.aio.insecure_channel(address, CHANNEL_OPTIONS)
+        super().__init__(self._channel, address, timeout)
+
+    async def rank_diseases(self, drug: str, **options: Unpack[RankOptions]) -> Ranking:
+        return Ranking.collect([item async for item in self.stream(Side.DRUG, drug, **options)])
+
+    async def rank_drugs(self, disease: str, **options: Unpack[RankOptions]) -> Ranking:
+        return Ranking.collect([item async for item in self.stream(Side.DISEASE, disease, **options)])
+
+    async def stream(self, side: Side, name: str, **options: Unpack[RankOptions]) -> AsyncIterator[Header | Candidate]:
+        with self._reading(call := self._rank(side, name, options)):
+            async for response in call:
+                yield _item(response)
+
+    async def explain(self, drug: str, disease: str, **options: Unpack[ExplainOptions]) -> Explanation:
+        [explanation] = [item async for item in self.explain_pairs([(drug, disease)], **options)]
+        return explanation
+
+    async def explain_pairs(
+        self, pairs: Iterable[tuple[str, str]], **options: Unpack[ExplainOptions]
+    ) -> AsyncIterator[Explanation]:
+        for call in self._explain(pairs, options):
+            with self._reading(call):
+                async for response in call:
+                    yield convert.read_explanation(response)
+
+    async def close(self) -> None:
+        await self._channel.close(None)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

@@ -1,0 +1,1 @@
+"""The gRPC edge: conversion, status codes, metrics and the server lifecycle."""

@@ -1,0 +1,67 @@
+"""How a service is configured: by CONSILIENCE_* environment variables, which `consilience serve` sets from its options."""
+
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from consilience.addresses import DEFAULT_PORT, LOOPBACK, is_loopback, join
+from consilience.errors import InvalidInputError
+from consilience.methods import Runtime
+
+SERVICES = ("ensemble", "kge", "paths", "rephetio")
+"""In the order of their ports. Each one's metrics are `len(SERVICES)` ports above its own."""
+
+PREFIX = "CONSILIENCE_"
+
+
+def default_port(service: str, first: int = DEFAULT_PORT) -> int:
+    return first and first + SERVICES.index(service)
+
+
+class ServiceSettings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
+
+    bundle: Path
+    host: str = LOOPBACK
+    allow_unauthenticated: bool = False
+    port: int | None = Field(default=None, ge=0, le=65535)
+    metrics_port: int | None = Field(default=None, ge=0, le=65535)
+    supervised: bool = False
+    """Announce the ports on standard output, and stop when standard input closes."""
+
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    redis_url: str | None = None
+    cache_seconds: PositiveInt = Runtime.cache_seconds
+    cache_bytes: PositiveInt = Runtime.cache_bytes
+    ray_address: str = "local"
+
+    kge_address: str = join(LOOPBACK, default_port("kge"))
+    paths_address: str = join(LOOPBACK, default_port("paths"))
+    rephetio_address: str = join(LOOPBACK, default_port("rephetio"))
+    backend_seconds: PositiveFloat = 20.0
+
+    @classmethod
+    def load(cls, **given: Any) -> Self:
+        """From the environment, overridden by whatever is given and not None."""
+        try:
+            settings = cls(**{name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0])
+            raise InvalidInputError(f"{name} ({PREFIX}{name.upper()}): {problem['msg']}") from None
+        if not is_loopback(settings.host) and not settings.allow_unauthenticated:
+            raise InvalidInputError(
+                f"listening on {settings.host} would let anyone who reaches it call the service; "
+                "confirm with --allow-unauthenticated"
+            )
+        return settings
+
+    def ports(self, service: str) -> tuple[int, int]:
+        """A service's gRPC and metrics ports; 0 asks for any free one."""
+        port = default_port(service) if self.port is None else self.port
+        return port, (port and port + len(SERVICES)) if self.metrics_port is None else self.metrics_port
+
+    def runtime(self) -> Runtime:
+        return Runtime(self.device, self.redis_url, self.cache_seconds, self.cache_bytes, self.ray_address)
