@@ -1,0 +1,1 @@
+"""Case-based reasoning over paths, with each query's neighbourhood cached."""

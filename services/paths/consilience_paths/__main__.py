@@ -1,0 +1,11 @@
+"""The paths service: `python -m consilience_paths`."""
+
+from functools import partial
+
+from consilience.rpc.server import main, serve_backend
+from consilience_paths.methods import METHODS
+
+serve = partial(serve_backend, "paths", METHODS)
+
+if __name__ == "__main__":
+    main(serve)

@@ -1,0 +1,63 @@
+"""Where neighbourhoods wait between requests: in Redis, or in this process. A cache only ever saves time."""
+
+import logging
+import time
+from typing import Protocol, cast
+
+import redis
+from prometheus_client import Counter
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from consilience.errors import InvalidInputError
+from consilience.lru import Lru
+from consilience.methods import Runtime
+
+log = logging.getLogger(__name__)
+
+TIMEOUT_SECONDS = 0.25
+PAUSE_SECONDS = 5.0
+
+REDIS_ERRORS = Counter("consilience_cache_errors", "Redis calls that failed and were treated as misses.")
+
+
+class Cache(Protocol):
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, value: bytes) -> None: ...
+
+
+class RedisCache:
+    """After an error it leaves Redis alone for a while, so that a dead Redis does not slow every request."""
+
+    def __init__(self, url: str, seconds: int) -> None:
+        timeouts = {"socket_timeout": TIMEOUT_SECONDS, "socket_connect_timeout": TIMEOUT_SECONDS}
+        try:
+            self._redis = redis.Redis.from_url(url, retry=Retry(NoBackoff(), 0), **timeouts)
+        except ValueError:
+            raise InvalidInputError("the Redis address must look like redis://host:6379/0") from None
+        self._seconds = seconds
+        self._paused_until = 0.0
+
+    def get(self, key: str) -> bytes | None:
+        return cast(bytes | None, self._call("GET", key))
+
+    def put(self, key: str, value: bytes) -> None:
+        self._call("SET", key, value, "EX", self._seconds)
+
+    def _call(self, *command: str | bytes | int) -> object:
+        if time.monotonic() < self._paused_until:
+            return None
+        try:
+            return self._redis.execute_command(*command)  # type: ignore[no-untyped-call]
+        except redis.RedisError as error:
+            REDIS_ERRORS.inc()
+            log.warning("Redis failed (%s); computing without it for %.0f s", type(error).__name__, PAUSE_SECONDS)
+            self._paused_until = time.monotonic() + PAUSE_SECONDS
+            return None
+
+
+def open_cache(runtime: Runtime) -> Cache:
+    if runtime.redis_url:
+        return RedisCache(runtime.redis_url, runtime.cache_seconds)
+    return Lru[str, bytes](runtime.cache_bytes, len)

@@ -1,0 +1,47 @@
+"""Running each drug's chosen programs. CBR and probCBR differ only in how programs are chosen and counted."""
+
+import numpy as np
+
+from consilience.answers import Path, Side
+from consilience.arrays import Floats, Ints
+from consilience.methods import Context, Part
+from consilience_paths.neighbourhoods import Neighbourhoods
+
+
+class ProgramRanker:
+    def __init__(self, context: Context, part: Part, name: str, weighted: bool) -> None:
+        """A weighted ranker adds a program's merit once if it reaches the pair; the other adds 1 for every path."""
+        self._name = name
+        self._weighted = weighted
+        self._merit = part.arrays["merit"]
+        self._programs = [tuple(program) for program in part.facts["programs"]]
+        self._neighbourhoods = context.shared(Neighbourhoods)
+
+    def abstention(self, side: Side, query: int) -> str | None:
+        if side is Side.DRUG and not self._merit[query].any():
+            return "no program of a similar drug leads from this drug to a disease"
+        return None
+
+    def score(self, side: Side, queries: Ints) -> Floats:
+        if len(queries) == 1:
+            return self._score(side, queries, self._neighbourhoods.of(side, int(queries[0]), self._programs)[None])
+        counter = self._neighbourhoods.counter
+        blocks = counter.blocks(side, queries, self._programs)
+        return np.concatenate([self._score(side, block, counter.table(side, block, self._programs)) for block in blocks])
+
+    def explain(self, side: Side, query: int, candidates: Ints, limit: int) -> list[list[Path]]:
+        counts = self._neighbourhoods.of(side, query, self._programs)
+        found = []
+        for candidate in candidates.tolist():
+            drug, disease = side.pair(query, candidate)
+            merit = self._merit[drug] * (counts[:, candidate] > 0)
+            order = np.argsort(-merit, kind="stable")[: min(limit, np.count_nonzero(merit))]
+            programs = [self._programs[program] for program in order]
+            found.append(self._neighbourhoods.finder.explain(programs, drug, disease, limit, self._name))
+        return found
+
+    def _score(self, side: Side, queries: Ints, counts: Floats) -> Floats:
+        merit = self._merit[queries, :, None] if side is Side.DRUG else self._merit.T[None]
+        terms = merit * (counts > 0) if self._weighted else (merit > 0) * counts
+        scores = terms.sum(axis=1, dtype=np.float64).astype(np.float32)
+        return np.where(scores > 0, scores, np.nan)
