@@ -1,0 +1,1 @@
+"""The stateless ensemble: it asks the backends, fuses their rankings and assembles the evidence."""
