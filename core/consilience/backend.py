@@ -52,7 +52,10 @@ class Backend:
             raise BundleError(f"this backend serves bundle {self.digest[:12]}, not {digest[:12]}")
 
     def score(self, method: str, side: Side, query: int) -> Scored:
-        return Scored(*self._ask(method, side, query, lambda ranker: ranker.score(side, np.array([query]))[0]))
+        status, scores = self._ask(method, lambda ranker: ranker.score(side, np.array([query]))[0])
+        if scores is not None and np.isnan(scores).all():
+            return Scored(MethodStatus(method, State.ABSTAINED, self.rankers[method].abstention(side)))
+        return Scored(status, scores)
 
     def explain(self, method: str, side: Side, query: int, candidates: Ints, limit: int) -> Explained:
         def paths(ranker: Ranker) -> list[list[Path]]:
@@ -60,7 +63,7 @@ class Backend:
                 return [[] for _ in candidates]
             return ranker.explain(side, query, candidates, limit)
 
-        status, found = self._ask(method, side, query, paths)
+        status, found = self._ask(method, paths)
         return Explained(status, found or ())
 
     def warm_up(self) -> None:
@@ -71,10 +74,10 @@ class Backend:
                 self.explain(method, side, int(known.on(side)[0]), known.on(side.other)[:1], 1)
                 self.score(method, side, int(known.on(side)[0]))
 
-    def _ask(self, method: str, side: Side, query: int, ask: Callable[[Ranker], T]) -> tuple[MethodStatus, T | None]:
+    def _ask(self, method: str, ask: Callable[[Ranker], T]) -> tuple[MethodStatus, T | None]:
+        if reason := self._entries[method].abstention:
+            return MethodStatus(method, State.ABSTAINED, reason), None
         try:
-            if reason := self._entries[method].abstention or self.rankers[method].abstention(side, query):
-                return MethodStatus(method, State.ABSTAINED, reason), None
             return MethodStatus(method, State.RANKED), ask(self.rankers[method])
         except Exception as error:
             log.exception("%s failed", method)

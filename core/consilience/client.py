@@ -2,17 +2,17 @@
 
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any, Self, Unpack
 
 import grpc
 
 from consilience.addresses import DEFAULT_PORT, LOOPBACK, join
 from consilience.answers import Candidate, Explanation, Header, Ranking, Side
-from consilience.requests import MAX_PAIRS, ExplainOptions, RankOptions
+from consilience.requests import ExplainOptions, RankOptions, pair_chunks
 from consilience.rpc import convert
 from consilience.rpc.channels import CHANNEL_OPTIONS
 from consilience.rpc.status import from_status
+from consilience.source import Source
 from consilience.v1 import ensemble_pb2 as pb
 from consilience.v1.ensemble_pb2_grpc import EnsembleServiceStub
 
@@ -36,10 +36,9 @@ class _Calls:
         return rpc(convert.build_request(message, {str(side): name, **options}), timeout=self._timeout)
 
     def _explain(self, pairs: Iterable[tuple[str, str]], options: ExplainOptions) -> Iterator[Any]:
-        """One call for every `MAX_PAIRS` pairs."""
-        remaining = ({"drug": drug, "disease": disease} for drug, disease in pairs)
-        while chunk := list(islice(remaining, MAX_PAIRS)):
-            request = convert.build_request(pb.ExplainRequest, {"pairs": chunk, **options})
+        for chunk in pair_chunks(pairs):
+            listed = [{"drug": drug, "disease": disease} for drug, disease in chunk]
+            request = convert.build_request(pb.ExplainRequest, {"pairs": listed, **options})
             yield self._stub.Explain(request, timeout=self._timeout)
 
     @contextmanager
@@ -58,47 +57,26 @@ def _item(response: Any) -> Header | Candidate:
     return convert.read_candidate(response.candidate)
 
 
-class Client(_Calls):
+class Client(_Calls, Source):
     """A blocking client; safe to share between threads. `timeout` bounds each call, in seconds."""
 
     def __init__(self, address: str = DEFAULT_ADDRESS, timeout: float = DEFAULT_TIMEOUT) -> None:
         self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
         super().__init__(self._channel, address, timeout)
 
-    def rank_diseases(self, drug: str, **options: Unpack[RankOptions]) -> Ranking:
-        """The diseases that a drug, given by name or id, may treat."""
-        return Ranking.collect(self.stream(Side.DRUG, drug, **options))
-
-    def rank_drugs(self, disease: str, **options: Unpack[RankOptions]) -> Ranking:
-        """The drugs that may treat a disease, given by name or id."""
-        return Ranking.collect(self.stream(Side.DISEASE, disease, **options))
-
     def stream(self, side: Side, name: str, **options: Unpack[RankOptions]) -> Iterator[Header | Candidate]:
-        """The header, then each candidate as it arrives. `side` says what `name` is."""
         with self._reading(call := self._rank(side, name, options)):
             yield from map(_item, call)
-
-    def explain(self, drug: str, disease: str, **options: Unpack[ExplainOptions]) -> Explanation:
-        """The best paths for a pair, ranked or not."""
-        [explanation] = self.explain_pairs([(drug, disease)], **options)
-        return explanation
 
     def explain_pairs(
         self, pairs: Iterable[tuple[str, str]], **options: Unpack[ExplainOptions]
     ) -> Iterator[Explanation]:
-        """The same for any number of (drug, disease) pairs, in their order."""
         for call in self._explain(pairs, options):
             with self._reading(call):
                 yield from map(convert.read_explanation, call)
 
     def close(self) -> None:
         self._channel.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
 
 class AsyncClient(_Calls):

@@ -1,33 +1,34 @@
 """What a method is to the rest of the product: settings, a way to fit and a way to load."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
-from enum import StrEnum
 from functools import cached_property
 from typing import Any, Generic, Self, TypeVar, cast
-
-from pydantic import BaseModel, ConfigDict
 
 from consilience.arrays import Array
 from consilience.graph.catalog import Catalog
 from consilience.graph.graph import Graph
+from consilience.graph.pairs import Fold, Pairs, PairSet
 from consilience.progress import Progress, silent
 from consilience.ranking import Ranker
+from consilience.requests import Preset
 
 T = TypeVar("T")
 
-
-class Preset(StrEnum):
-    QUICK = "quick"
-    DEFAULT = "default"
-    THOROUGH = "thorough"
+FOLDS = 5
 
 
-class Settings(BaseModel):
+@dataclass(frozen=True)
+class Settings:
     """The base of each method's settings. Users change them with `train --set method.name=value`."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
+
+
+def setting(default: T, least: float, most: float) -> T:
+    """A numeric field of `Settings`, with the range that users' values must lie in."""
+    return field(default=default, metadata={"ge": least, "le": most})
 
 
 S = TypeVar("S", bound=Settings)
@@ -84,6 +85,25 @@ class Training(Context):
         super().__init__(graph.catalog, lambda: graph, "", runtime)
         self.seed = seed
         self.progress = progress
+        self.folds = [Fold(index, FOLDS, seed) for index in range(FOLDS)]
+        """Whatever learns from indications hides these in turn, so that it meets each as it will meet a new pair."""
+        self.whole = self
+        """The training that this one is a fold of, or itself."""
+        self.hidden: PairSet = Pairs.joined()
+        """The pairs that the whole training sees and this one does not."""
+        self._once: dict[Hashable, object] = {}
+
+    def without(self, hidden: PairSet) -> "Training":
+        """A fold: the same training with more pairs hidden."""
+        fold = Training(self.graph.without(hidden), self.runtime, self.seed, self.progress)
+        fold.whole, fold.hidden = self, hidden
+        return fold
+
+    def once(self, key: Hashable, make: Callable[["Training"], T]) -> T:
+        """One result for all folds. `make` gets the whole training: keep the labels of `hidden` out of the fit."""
+        if key not in self.whole._once:
+            self.whole._once[key] = make(self.whole)
+        return cast(T, self.whole._once[key])
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ class Ranker(Protocol):
     def score(self, side: Side, queries: Ints) -> Floats:
         """Queries (positions on `side`) by candidates, as float32. Higher is better; NaN is not reached."""
 
-    def abstention(self, side: Side, query: int) -> str | None:
-        """Why the method has no opinion on a query, if it has none. Its scores are then all NaN."""
+    def abstention(self, side: Side) -> str:
+        """What it means when a query reaches no candidate. The method then takes no part in the fusion."""
 
 
 @runtime_checkable

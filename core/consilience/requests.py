@@ -1,7 +1,9 @@
 """What users may ask for, with the defaults and limits that the answering side applies."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from itertools import islice
 from typing import TypedDict
 
 from consilience.answers import Policy
@@ -13,6 +15,14 @@ MAX_PENALTY = 1e9
 MAX_PATHS = 100
 MAX_PAIRS = 1_000
 MAX_NAME_LENGTH = 1_000
+
+
+class Preset(StrEnum):
+    """How much time training may take."""
+
+    QUICK = "quick"
+    DEFAULT = "default"
+    THOROUGH = "thorough"
 
 
 class RankOptions(TypedDict, total=False):
@@ -48,6 +58,9 @@ class RankSettings:
     strict: bool = False
 
     def __post_init__(self) -> None:
+        if self.policy not in tuple(Policy):
+            raise InvalidInputError(f"policy must be one of {', '.join(Policy)}")
+        object.__setattr__(self, "policy", Policy(self.policy))
         check_range("top", self.top, 1, MAX_TOP)
         check_range("k", self.k, 1, MAX_K)
         check_range("paths", self.paths, 0, MAX_PATHS)
@@ -75,9 +88,16 @@ def check_range(name: str, value: float, least: float, most: float) -> None:
         raise InvalidInputError(f"{name} must be between {least:,.0f} and {most:,.0f}, not {value}")
 
 
+def pair_chunks(pairs: Iterable[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
+    """Any number of pairs, in lists that one request may hold."""
+    remaining = iter(pairs)
+    while chunk := list(islice(remaining, MAX_PAIRS)):
+        yield chunk
+
+
 def choose_methods(asked: Sequence[str], offered: Sequence[str]) -> list[str]:
     """The asked methods, once each and in the offered order; all of them when none is asked for."""
-    wanted = {name.strip().lower() for name in asked}
+    wanted = {name.strip().lower() for name in (asked.split(",") if isinstance(asked, str) else asked)}
     if unknown := sorted(wanted - set(offered)):
         raise InvalidInputError(f"methods: {unknown[0][:80]!r} is not one of {', '.join(offered)}")
     return [name for name in offered if not wanted or name in wanted]

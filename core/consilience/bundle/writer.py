@@ -69,7 +69,9 @@ def _write_arrays(folder: Path, arrays: Mapping[str, Array]) -> None:
 
 def _write_graph(folder: Path, graph: Graph) -> None:
     catalog = graph.catalog
-    _write_arrays(folder / "catalog", {"indications": np.stack([catalog.indications.drugs, catalog.indications.diseases])})
+    _write_arrays(
+        folder / "catalog", {"indications": np.stack([catalog.indications.drugs, catalog.indications.diseases])}
+    )
     (folder / "catalog/schema.json").write_text(json.dumps(asdict(catalog.schema), indent=1), encoding="utf-8")
     pq.write_table(catalog.nodes.table, folder / "catalog/nodes.parquet")
     links = {f"{step}.{name}": array for step, own in graph.links.items() for name, array in own._asdict().items()}

@@ -18,6 +18,11 @@ BLOCK = 32
 TABLE_CELLS = 1 << 24
 
 
+def query_blocks(queries: Ints, cells: int) -> list[Ints]:
+    """The queries in runs whose tables stay small, at `cells` for each query."""
+    return batches(queries, min(BLOCK, max(1, TABLE_CELLS // max(1, cells))))
+
+
 class PathCounter:
     """Counts on one graph under one weighting. Safe to share between threads."""
 
@@ -65,16 +70,11 @@ class PathCounter:
                     yield number, catalog.axis(side.other).spans[schema.end(metapaths[number][-1])], counts
 
     def table(self, side: Side, queries: Ints, metapaths: Sequence[Metapath]) -> Floats:
-        """Counts by query, metapath and candidate. Pass one of `blocks` at a time."""
+        """Counts by query, metapath and candidate. Pass one of `query_blocks` at a time."""
         table = np.zeros((len(queries), len(metapaths), len(self.graph.catalog.axis(side.other))), np.float32)
         for number, span, counts in self.sweep(side, queries, metapaths):
             table[:, number, span] = counts.T
         return table
-
-    def blocks(self, side: Side, queries: Ints, metapaths: Sequence[Metapath]) -> list[Ints]:
-        """The queries in runs whose tables stay small."""
-        cells = len(metapaths) * len(self.graph.catalog.axis(side.other))
-        return batches(queries, min(BLOCK, max(1, TABLE_CELLS // max(1, cells))))
 
     def pairs(self, pairs: Pairs, metapaths: Sequence[Metapath]) -> Floats:
         """Counts by pair and metapath."""

@@ -89,14 +89,20 @@ class PathFinder:
         paths, weights = _search(hops, kinds, source, target, limit)
         return [(path, weight) for path, weight in zip(paths.tolist(), weights.tolist(), strict=True) if weight > 0]
 
-    def explain(self, metapaths: Sequence[Metapath], drug: int, disease: int, limit: int, method: str) -> list[Path]:
-        """Up to `limit` paths of metapaths that reach the pair: the best of each in turn, then the second best."""
+    def explain(
+        self, metapaths: Sequence[Metapath], merit: Floats, drug: int, disease: int, limit: int, method: str
+    ) -> list[Path]:
+        """Up to `limit` paths: the best of each metapath in order of merit, then the second best of each.
+
+        A metapath's merit is above zero only if it reaches the pair.
+        """
+        metapaths = [metapaths[m] for m in np.argsort(-merit, kind="stable")[: min(limit, int((merit > 0).sum()))]]
         schema, catalog = self._graph.schema, self._graph.catalog
         found = []
-        for turn, metapath in enumerate(metapaths[:limit]):
+        for turn, metapath in enumerate(metapaths):
             source = drug - catalog.drugs.spans[schema.start(metapath[0])].start
             target = disease - catalog.diseases.spans[schema.end(metapath[-1])].start
-            best = self.best(metapath, source, target, max(1, limit - len(metapaths) + 1))
+            best = self.best(metapath, source, target, limit - len(metapaths) + 1)
             found += [(lap, turn, indices) for lap, (indices, _) in enumerate(best)]
         return [self._describe(metapaths[turn], indices, method) for _, turn, indices in sorted(found)[:limit]]
 

@@ -51,7 +51,9 @@ def _target_relations(triples: Triples, asked: Sequence[str]) -> Ints:
     if len(found) != (len(wanted) or 1):
         counts = zip(triples.relations, np.bincount(triples.relation), strict=True)
         choices = ", ".join(f"{name} ({count:,} edges)" for name, count in sorted(counts))
-        problem = f"--target {', '.join(asked)} names no relation" if asked else "no one relation clearly means 'treats'"
+        problem = (
+            f"--target {', '.join(asked)} names no relation" if asked else "no one relation clearly means 'treats'"
+        )
         raise InvalidInputError(f"{problem}; choose with --target from: {choices}")
     return np.array(found)
 

@@ -16,7 +16,7 @@ HEADINGS = {
 }
 
 
-def read_pair_table(path: Path) -> Table:
+def _read_table(path: Path) -> Table:
     """The `drug` and `disease` columns: those so headed, or else the first two."""
     table = read_table(path, HEADINGS, required=2)
     table.require_filled(*HEADINGS)
@@ -25,10 +25,19 @@ def read_pair_table(path: Path) -> Table:
     return table
 
 
+def read_named_pairs(path: Path) -> list[tuple[str, str]]:
+    """The file's pairs as it spells them, for a caller that has no graph at hand."""
+    return _rows(_read_table(path))
+
+
+def _rows(table: Table) -> list[tuple[str, str]]:
+    return list(zip(table.columns["drug"].to_pylist(), table.columns["disease"].to_pylist(), strict=True))
+
+
 def read_pairs(path: Path, catalog: Catalog) -> Pairs:
     """The file's pairs in its order. A name that the graph lacks is an error, never a dropped row."""
-    table = read_pair_table(path)
-    rows = list(enumerate(zip(table.columns["drug"].to_pylist(), table.columns["disease"].to_pylist(), strict=True)))
+    table = _read_table(path)
+    rows = list(enumerate(_rows(table)))
     drugs, diseases = catalog.names[Side.DRUG], catalog.names[Side.DISEASE]
     first_drug, first_disease = rows[0][1]
     if not table.has_header and len(rows) > 1 and not (drugs.matches(first_drug) or diseases.matches(first_disease)):

@@ -125,7 +125,9 @@ def _guess_delimiter(sample: Sequence[str], required: int) -> tuple[str, int]:
     for delimiter in DELIMITERS:
         widths = [len(_split(line, delimiter)) for line in sample if not _is_blank(line, delimiter)] or [0]
         width = max(widths, key=widths.count)
-        guesses.append(((width >= required, delimiter == "\t", delimiter != " ", widths.count(width)), delimiter, width))
+        guesses.append(
+            ((width >= required, delimiter == "\t", delimiter != " ", widths.count(width)), delimiter, width)
+        )
     return max(guesses, key=lambda guess: guess[0])[1:]
 
 

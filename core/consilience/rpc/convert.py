@@ -169,7 +169,5 @@ def read_options(request: Any, *skipped: str) -> Fields:
     """The fields that a caller set, as keyword arguments for the settings, which supply the defaults."""
     options = {field.name: value for field, value in request.ListFields() if field.name not in skipped}
     if "policy" in options:
-        if options["policy"] not in _POLICY_OF:
-            raise InvalidInputError(f"policy must be one of {', '.join(Policy)}")
-        options["policy"] = _POLICY_OF[options["policy"]]
+        options["policy"] = _POLICY_OF.get(options["policy"])
     return options

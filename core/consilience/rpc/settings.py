@@ -1,4 +1,4 @@
-"""How a service is configured: by CONSILIENCE_* environment variables, which `consilience serve` sets from its options."""
+"""How a service is configured: by CONSILIENCE_* variables, which `consilience serve` sets from its options."""
 
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -37,9 +37,9 @@ class ServiceSettings(BaseSettings):
     cache_bytes: PositiveInt = Runtime.cache_bytes
     ray_address: str = "local"
 
-    kge_address: str = join(LOOPBACK, default_port("kge"))
-    paths_address: str = join(LOOPBACK, default_port("paths"))
-    rephetio_address: str = join(LOOPBACK, default_port("rephetio"))
+    kge_address: str | None = None
+    paths_address: str | None = None
+    rephetio_address: str | None = None
     backend_seconds: PositiveFloat = 20.0
 
     @classmethod
@@ -62,6 +62,14 @@ class ServiceSettings(BaseSettings):
         """A service's gRPC and metrics ports; 0 asks for any free one."""
         port = default_port(service) if self.port is None else self.port
         return port, (port and port + len(SERVICES)) if self.metrics_port is None else self.metrics_port
+
+    def backend_address(self, backend: str) -> str:
+        """Where the ensemble finds a backend: as set, or else on loopback at its place above the ensemble's port."""
+        return getattr(self, f"{backend}_address") or join(LOOPBACK, default_port(backend, self.port or DEFAULT_PORT))
+
+    def environment(self) -> dict[str, str]:
+        """The variables that give another process these settings."""
+        return {PREFIX + name.upper(): "" if value is None else str(value) for name, value in self}
 
     def runtime(self) -> Runtime:
         return Runtime(self.device, self.redis_url, self.cache_seconds, self.cache_bytes, self.ray_address)

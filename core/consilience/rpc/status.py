@@ -4,7 +4,14 @@ from typing import Any
 
 import grpc
 
-from consilience.errors import BundleError, ConsilienceError, InvalidInputError, NotFoundError, UnavailableError, user_message
+from consilience.errors import (
+    BundleError,
+    ConsilienceError,
+    InvalidInputError,
+    NotFoundError,
+    UnavailableError,
+    user_message,
+)
 
 MAX_DETAILS_BYTES = 2000
 """Details travel in a header, and gRPC drops the whole status when headers pass 8 KiB."""

@@ -20,7 +20,7 @@ async def _servicer(bundle: Bundle, settings: ServiceSettings) -> AsyncIterator[
     async with AsyncExitStack() as stack:
         backends = {}
         for name in {entry.backend for entry in bundle.manifest.methods.values()}:
-            channel = grpc.aio.insecure_channel(getattr(settings, f"{name}_address"), CHANNEL_OPTIONS)
+            channel = grpc.aio.insecure_channel(settings.backend_address(name), CHANNEL_OPTIONS)
             await stack.enter_async_context(channel)
             backends[name] = RemoteBackend(name, channel, bundle, settings.backend_seconds)
         yield EnsembleServicer(Ensemble(bundle, backends))

@@ -26,9 +26,9 @@ Reply = TypeVar("Reply", Scored, Explained)
 class BackendLink(Protocol):
     """The way to one backend. A `ConsilienceError` means that none of its methods answered."""
 
-    async def score(self, methods: Sequence[str], side: Side, query: int) -> list[Scored]: ...
+    async def scores(self, methods: Sequence[str], side: Side, query: int) -> list[Scored]: ...
 
-    async def explain(
+    async def paths(
         self, methods: Sequence[str], side: Side, query: int, candidates: Ints, limit: int
     ) -> list[Explained]: ...
 
@@ -45,7 +45,7 @@ class Ensemble:
     async def rank(self, side: Side, name: str, settings: RankSettings) -> AsyncIterator[Header | Candidate]:
         methods = choose_methods(settings.methods, list(self._entries))
         query = self._catalog.names[side].find(name)
-        replies = await self._fan_out(methods, Scored, lambda link, own: link.score(own, side, query))
+        replies = await self._fan_out(methods, Scored, lambda link, own: link.scores(own, side, query))
         scores = {reply.status.method: reply.scores for reply in replies if reply.scores is not None}
         statuses = tuple(reply.status for reply in replies)
         if (failed := _failed(statuses)) and (settings.strict or not scores):
@@ -102,7 +102,7 @@ class Ensemble:
     ) -> tuple[list[tuple[Path, ...]], list[MethodStatus]]:
         """Each candidate's paths, and the methods that failed to give theirs."""
         replies = await self._fan_out(
-            methods, Explained, lambda link, own: link.explain(own, side, query, candidates, settings.paths)
+            methods, Explained, lambda link, own: link.paths(own, side, query, candidates, settings.paths)
         )
         if (failed := _failed([reply.status for reply in replies])) and settings.strict:
             raise _unavailable(failed)

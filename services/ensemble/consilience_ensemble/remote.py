@@ -34,7 +34,7 @@ class RemoteBackend:
         self._digest = bundle.digest
         self._seconds = seconds
 
-    async def score(self, methods: Sequence[str], side: Side, query: int) -> list[Scored]:
+    async def scores(self, methods: Sequence[str], side: Side, query: int) -> list[Scored]:
         rpc, message = {
             Side.DRUG: (self._stub.RankDiseases, pb.RankerServiceRankDiseasesRequest),
             Side.DISEASE: (self._stub.RankDrugs, pb.RankerServiceRankDrugsRequest),
@@ -46,7 +46,7 @@ class RemoteBackend:
             replies.append(Scored(status, np.frombuffer(ranking.packed_scores, "<f4") if ranked else None))
         return replies
 
-    async def explain(
+    async def paths(
         self, methods: Sequence[str], side: Side, query: int, candidates: Ints, limit: int
     ) -> list[Explained]:
         ids = [self._catalog.axis(side.other)[at].id for at in candidates]

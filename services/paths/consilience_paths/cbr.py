@@ -1,17 +1,17 @@
 """CBR: run the programs that lead similar drugs to their diseases, and count the paths."""
 
+from dataclasses import dataclass
 from functools import partial
 
-from pydantic import PositiveInt
-
-from consilience.methods import Method, Part, Settings, Training
+from consilience.methods import Method, Part, Settings, Training, setting
 from consilience_paths.cases import Cases
 from consilience_paths.ranker import ProgramRanker
 
 
+@dataclass(frozen=True)
 class CbrSettings(Settings):
-    neighbours: PositiveInt = 10
-    programs: PositiveInt = 25
+    neighbours: int = setting(10, 1, 10_000)
+    programs: int = setting(25, 1, 50_000)
 
 
 def fit(training: Training, settings: CbrSettings) -> Part:

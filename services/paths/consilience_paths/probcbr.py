@@ -1,20 +1,21 @@
 """probCBR: weigh each program by how often it is taken and how often it is right among drugs of one cluster."""
 
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from pydantic import Field, PositiveInt
 
 from consilience.arrays import Bools, Floats, Ints
-from consilience.methods import Method, Part, Settings, Training
+from consilience.methods import Method, Part, Settings, Training, setting
 from consilience_paths.cases import Cases
 from consilience_paths.ranker import ProgramRanker
 
 
+@dataclass(frozen=True)
 class ProbCbrSettings(Settings):
-    neighbours: PositiveInt = 10
-    programs: PositiveInt = 1000
-    cluster_distance: float = Field(default=0.7, ge=0, le=1)
+    neighbours: int = setting(10, 1, 10_000)
+    programs: int = setting(1000, 1, 50_000)
+    cluster_distance: float = setting(0.7, 0, 1)
 
 
 def fit(training: Training, settings: ProbCbrSettings) -> Part:
@@ -52,4 +53,6 @@ def cluster_drugs(signatures: Bools, distance: float) -> Ints:
     return cluster[signature]
 
 
-PROBCBR = Method("probcbr", ProbCbrSettings(), fit, partial(ProgramRanker, name="probcbr", weighted=True), explains=True)
+PROBCBR = Method(
+    "probcbr", ProbCbrSettings(), fit, partial(ProgramRanker, name="probcbr", weighted=True), explains=True
+)

@@ -4,6 +4,7 @@ import numpy as np
 
 from consilience.answers import Path, Side
 from consilience.arrays import Floats, Ints
+from consilience.metapaths.count import query_blocks
 from consilience.methods import Context, Part
 from consilience_paths.neighbourhoods import Neighbourhoods
 
@@ -17,17 +18,17 @@ class ProgramRanker:
         self._programs = [tuple(program) for program in part.facts["programs"]]
         self._neighbourhoods = context.shared(Neighbourhoods)
 
-    def abstention(self, side: Side, query: int) -> str | None:
-        if side is Side.DRUG and not self._merit[query].any():
-            return "no program of a similar drug leads from this drug to a disease"
-        return None
+    def abstention(self, side: Side) -> str:
+        return f"no program of a similar drug joins this {side} to a {side.other}"
 
     def score(self, side: Side, queries: Ints) -> Floats:
         if len(queries) == 1:
             return self._score(side, queries, self._neighbourhoods.of(side, int(queries[0]), self._programs)[None])
         counter = self._neighbourhoods.counter
-        blocks = counter.blocks(side, queries, self._programs)
-        return np.concatenate([self._score(side, block, counter.table(side, block, self._programs)) for block in blocks])
+        blocks = query_blocks(queries, len(self._programs) * len(counter.graph.catalog.axis(side.other)))
+        return np.concatenate(
+            [self._score(side, block, counter.table(side, block, self._programs)) for block in blocks]
+        )
 
     def explain(self, side: Side, query: int, candidates: Ints, limit: int) -> list[list[Path]]:
         counts = self._neighbourhoods.of(side, query, self._programs)
@@ -35,9 +36,7 @@ class ProgramRanker:
         for candidate in candidates.tolist():
             drug, disease = side.pair(query, candidate)
             merit = self._merit[drug] * (counts[:, candidate] > 0)
-            order = np.argsort(-merit, kind="stable")[: min(limit, np.count_nonzero(merit))]
-            programs = [self._programs[program] for program in order]
-            found.append(self._neighbourhoods.finder.explain(programs, drug, disease, limit, self._name))
+            found.append(self._neighbourhoods.finder.explain(self._programs, merit, drug, disease, limit, self._name))
         return found
 
     def _score(self, side: Side, queries: Ints, counts: Floats) -> Floats:
