@@ -1,0 +1,1 @@
+"""Knowledge-graph embeddings, trained with torch on a GPU where there is one."""
