@@ -1,0 +1,1 @@
+"""Rankers on degree-weighted path counts, which are computed in parallel on Ray."""

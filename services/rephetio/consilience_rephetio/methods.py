@@ -1,0 +1,5 @@
+"""The methods that the rephetio service offers."""
+
+from consilience_rephetio.rephetio import REPHETIO
+
+METHODS = (REPHETIO,)

@@ -1,0 +1,89 @@
+"""Rephetio: a logistic elastic net on the degree-weighted path counts of selected metapaths."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from consilience.answers import Path, Side
+from consilience.arrays import Bools, Floats, Ints
+from consilience.errors import NotApplicableError
+from consilience.graph.pairs import Pairs
+from consilience.metapaths.instances import PathFinder
+from consilience.metapaths.listing import MAX_LENGTH, Metapath, list_metapaths
+from consilience.metapaths.weights import DAMPING, Damped
+from consilience.methods import Context, Method, Part, Settings, Training, setting
+from consilience.requests import Preset
+from consilience_rephetio.elastic_net import fit_elastic_net
+from consilience_rephetio.examples import sample_examples
+from consilience_rephetio.exclusions import is_excluded
+from consilience_rephetio.features import cross_fitted, relative
+from consilience_rephetio.selection import select_metapaths
+from consilience_rephetio.tables import DwpcTables
+
+
+@dataclass(frozen=True)
+class RephetioSettings(Settings):
+    max_length: int = setting(MAX_LENGTH, 2, MAX_LENGTH)
+    damping: float = setting(DAMPING, 0, 2)
+    exclusions: bool = False
+    """Leave out the metapaths that Mayers' rules exclude."""
+    features: int = setting(500, 1, 50_000)
+    """How many metapaths pass the selection."""
+    negatives: int = setting(100, 1, 100_000)
+    penalty: float = setting(4.0, 0, 1e6)
+    l1_share: float = setting(0.5, 0, 1)
+
+
+def fit(training: Training, settings: RephetioSettings) -> Part:
+    metapaths, pairs, labels, counts = training.once(settings, partial(_examples, settings))
+    seen = ~training.hidden.contains(pairs.drugs, pairs.diseases)
+    features, means = relative(counts[seen])
+    tops = np.maximum(features.max(axis=0, initial=0), 1e-9)
+    weights, intercept = fit_elastic_net(features / tops, labels[seen], settings.penalty, settings.l1_share)
+    if not len(kept := np.flatnonzero(weights)):
+        raise NotApplicableError("no metapath tells the indications from other pairs")
+    facts = {"metapaths": [metapaths[m] for m in kept], "damping": settings.damping, "intercept": intercept}
+    return Part({"means": means[kept], "weights": (weights / tops)[kept]}, facts)
+
+
+def _examples(settings: RephetioSettings, training: Training) -> tuple[list[Metapath], Pairs, Bools, Floats]:
+    schema = training.graph.schema
+    listed = list_metapaths(schema, settings.max_length)
+    allowed = [metapath for metapath in listed if not (settings.exclusions and is_excluded(schema, metapath))]
+    metapaths = select_metapaths(training, allowed, settings.damping, settings.features)
+    pairs, labels = sample_examples(training.catalog, settings.negatives, training.seed)
+    return metapaths, pairs, labels, cross_fitted(training, pairs, metapaths, settings.damping)
+
+
+class RephetioRanker:
+    """The score is the model's logit. No weight is negative, so each metapath's term is its share of the evidence."""
+
+    def __init__(self, context: Context, part: Part) -> None:
+        self._metapaths = [tuple(metapath) for metapath in part.facts["metapaths"]]
+        self._intercept = float(part.facts["intercept"])
+        self._means, self._weights = (part.arrays[name].astype(np.float64)[:, None] for name in ("means", "weights"))
+        self._tables = DwpcTables(context, self._metapaths, part.facts["damping"])
+        self._finder = PathFinder(context.graph, Damped(part.facts["damping"]))
+
+    def abstention(self, side: Side) -> str:
+        return f"none of the model's metapaths joins this {side} to a {side.other}"
+
+    def score(self, side: Side, queries: Ints) -> Floats:
+        sums = np.concatenate([self._terms(table).sum(axis=1) for _, table in self._tables.blocks(side, queries)])
+        return np.where(sums > 0, sums + self._intercept, np.nan).astype(np.float32)
+
+    def explain(self, side: Side, query: int, candidates: Ints, limit: int) -> list[list[Path]]:
+        terms = self._terms(self._tables.of(side, query)[:, candidates])
+        return [
+            self._finder.explain(self._metapaths, own, *side.pair(query, candidate), limit, "rephetio")
+            for candidate, own in zip(candidates.tolist(), terms.T, strict=True)
+        ]
+
+    def _terms(self, counts: Floats) -> Floats:
+        return np.asarray(self._weights * np.arcsinh(counts / self._means))
+
+
+REPHETIO = Method(
+    "rephetio", RephetioSettings(), fit, RephetioRanker, presets={Preset.QUICK: {"max_length": 3}}, explains=True
+)
