@@ -1,0 +1,66 @@
+"""The `consilience` command. Each command imports what it needs when it runs, so that none waits for another's."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from consilience.errors import ConsilienceError
+from consilience_workbench.cells import printable
+from consilience_workbench.cli import graphs, models, queries, services
+
+app = typer.Typer(
+    help="Drug-repurposing candidates from a knowledge graph, with the paths behind them. "
+    "Candidates are research hypotheses, not medical advice.",
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (
+    services.demo,
+    graphs.fetch,
+    graphs.inspect,
+    models.train,
+    services.serve,
+    queries.rank,
+    queries.explain,
+    models.export,
+    graphs.dwpc,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    # Ending by an exception removes scratch files and stops child processes.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command. A failure is one line on standard error; CONSILIENCE_DEBUG=1 shows a bug's traceback."""
+    try:
+        status: int | None = app(arguments or ["--help"], prog_name="consilience", standalone_mode=False)
+        sys.stdout.flush()
+        return status or 0
+    except typer.TyperException as error:
+        return _fail(error.format_message(), 2)
+    except ConsilienceError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _fail("out of memory")
+    except Exception as error:
+        if os.environ.get("CONSILIENCE_DEBUG"):
+            raise
+        return _fail(f"unexpected {type(error).__name__}: {error}; CONSILIENCE_DEBUG=1 shows where")
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"error: {printable(message)}", file=sys.stderr)
+    return status

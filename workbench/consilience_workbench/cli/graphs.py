@@ -1,0 +1,69 @@
+"""The commands that work on a graph's files."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from consilience_workbench.cli import options
+from consilience_workbench.cli.options import Format
+from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv, progress_display
+
+
+def fetch(
+    name: Annotated[str, Argument(metavar="NAME", help="The graph: hetionet.")],
+    out: Annotated[Path | None, Option(metavar="FOLDER", help="Where to put it.  [default: NAME]")] = None,
+    mirror: Annotated[str | None, Option(metavar="URL", help="Another folder on the web with the same files.")] = None,
+) -> None:
+    """Download a public graph and check its checksums."""
+    from consilience_workbench import fetch as fetching
+
+    download, folder = fetching.find_download(name), out or Path(name)
+    with progress_display() as progress:
+        fetching.fetch(download, folder, mirror, progress)
+    note(f"{folder} holds {download.credit}")
+
+
+def inspect(graph: options.Graph, targets: options.Targets = None, style: options.AsFormat = Format.TABLE) -> None:
+    """Say what is read from a graph's files."""
+    from consilience_workbench.graphs import describe, open_graph
+
+    facts = describe(open_graph(graph, targets or ()))
+    if style is Format.JSON:
+        print_json(facts)
+        return
+    kinds, relations = facts.pop("kinds"), facts.pop("relations")
+    facts["targets"] = ", ".join(facts["targets"])
+    if style is Format.TSV:
+        rows = [("total", name, value) for name, value in facts.items()]
+        rows += [("kind", kind["kind"], kind["nodes"]) for kind in kinds]
+        rows += [("relation", relation["code"], relation["edges"]) for relation in relations]
+        print_tsv(columns := ("section", "name", "value"), (dict(zip(columns, row, strict=True)) for row in rows))
+        return
+    for table in (kinds, relations):
+        print_table(table)
+        print()
+    print_table([{"in all": name.replace("_", " "), "": value} for name, value in facts.items()])
+
+
+def dwpc(
+    graph: options.Graph,
+    pairs: Annotated[Path, Option(metavar="FILE", help="A table of drugs and diseases.")],
+    metapath: Annotated[
+        list[str] | None, Option(metavar="CODE", help="Such as CbGaD; repeatable.  [default: all of 2 to 4 edges]")
+    ] = None,
+    damping: Annotated[float, Option(help="The exponent on degrees.")] = 0.4,
+    targets: options.Targets = None,
+    style: options.AsFormat = Format.TSV,
+) -> None:
+    """Count the paths between pairs, plain and degree-weighted."""
+    from consilience.readers.pairs import read_pairs
+    from consilience_workbench.dwpc import COLUMNS, dwpc_rows
+    from consilience_workbench.graphs import open_graph
+
+    read = open_graph(graph, targets or ()).graph
+    rows = dwpc_rows(read, read_pairs(pairs, read.catalog), options.listed(",".join(metapath or ())), damping)
+    if style is Format.TSV:
+        print_tsv(COLUMNS, rows)
+    else:
+        (print_json if style is Format.JSON else print_table)(list(rows))

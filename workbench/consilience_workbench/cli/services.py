@@ -1,0 +1,103 @@
+"""The commands that start the services."""
+
+import time
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from consilience.answers import Side
+from consilience.errors import UnavailableError
+from consilience.requests import Preset
+from consilience_workbench.cli import graphs, models, options
+from consilience_workbench.cli.display import show_ranking
+from consilience_workbench.cli.options import Device, Format
+from consilience_workbench.cli.terminal import note
+
+Address = Annotated[str | None, Option(metavar="HOST:PORT", help="With --only ensemble: where this backend is.")]
+
+
+def serve(
+    bundle: Annotated[Path, Argument(metavar="BUNDLE", help="A folder written by `train`.")],
+    only: Annotated[
+        Literal["ensemble", "kge", "paths", "rephetio"] | None, Option(help="One service, not four.")
+    ] = None,
+    port: Annotated[
+        int | None, Option(help="The ensemble's port, with the backends above it; 0 picks free ones.  [default: 7400]")
+    ] = None,
+    metrics_port: Annotated[int | None, Option(help="The same for metrics.  [default: the port + 4]")] = None,
+    host: Annotated[str | None, Option(help="The address to listen on.  [default: 127.0.0.1]")] = None,
+    allow_unauthenticated: Annotated[bool, Option("--allow-unauthenticated", help="Listen beyond loopback.")] = False,
+    device: Annotated[Device | None, Option(help="Where embeddings are scored.  [default: auto]")] = None,
+    redis_url: Annotated[str | None, Option(metavar="URL", help="Cache subgraphs here.  [default: in process]")] = None,
+    ray_address: Annotated[str | None, Option(metavar="ADDR", help="A Ray cluster.  [default: a private one]")] = None,
+    kge_address: Address = None,
+    paths_address: Address = None,
+    rephetio_address: Address = None,
+) -> None:
+    """Serve a bundle over gRPC until interrupted. Options can also be set as CONSILIENCE_* variables."""
+    from consilience.bundle.reader import Bundle
+    from consilience.rpc.settings import ServiceSettings
+    from consilience_workbench.supervisor import running_suite
+
+    settings = ServiceSettings.load(
+        bundle=bundle,
+        port=port,
+        metrics_port=metrics_port,
+        host=host,
+        allow_unauthenticated=allow_unauthenticated or None,
+        device=device and device.value,
+        redis_url=redis_url,
+        ray_address=ray_address,
+        kge_address=kge_address,
+        paths_address=paths_address,
+        rephetio_address=rephetio_address,
+    )
+    if only:
+        import_module(f"consilience_{only}.__main__").serve(settings)
+        return
+    note(f"Starting four services on bundle {Bundle(bundle).digest[:12]}")
+    with running_suite(settings) as services:
+        for name, service in services.items():
+            print(f"{name:<9} {service.address}  metrics http://{service.metrics}/metrics  pid {service.process.pid}")
+        print(f"Ready. Try: consilience rank --server {services['ensemble'].address} --drug NAME", flush=True)
+        while (status := services["ensemble"].process.poll()) is None:
+            for name in [
+                name for name, own in services.items() if name != "ensemble" and own.process.poll() is not None
+            ]:
+                note(f"warning: the {name} backend ended; answers will name its methods as missing")
+                del services[name]
+            time.sleep(0.2)
+        if status:
+            raise UnavailableError(f"the ensemble ended with status {status}")
+
+
+def demo(
+    graph: Annotated[Path, Argument(metavar="GRAPH", help="`starter`, `hetionet`, or your own.")] = Path("starter"),
+    drug: Annotated[str | None, Option(metavar="NAME", help="[default: the drug with most edges]")] = None,
+    out: Annotated[Path, Option(metavar="FOLDER", help="Where the bundle and downloads are kept.")] = Path(".demo"),
+    targets: options.Targets = None,
+    preset: options.WithPreset = Preset.DEFAULT,
+) -> None:
+    """Train, start the four services, rank diseases for one drug, and stop."""
+    from consilience.bundle.reader import Bundle
+    from consilience.client import Client
+    from consilience.rpc.settings import ServiceSettings
+    from consilience_workbench.fetch import DOWNLOADS
+    from consilience_workbench.supervisor import running_suite
+
+    if str(graph) in DOWNLOADS and not graph.exists():
+        graphs.fetch(str(graph), out / graph)
+        graph = out / graph
+    models.train(graph, out / "bundle", targets, preset=preset, force=True)
+    bundle = Bundle(out / "bundle")
+    if drug is None:
+        drugs, treating = bundle.catalog.drugs, bundle.catalog.indications.drugs
+        drug = drugs[int(treating[bundle.graph.degrees[drugs.numbers[treating]].argmax()])].id
+    note("Starting the four services")
+    with running_suite(ServiceSettings.load(bundle=bundle.folder, port=0, metrics_port=0)) as services:
+        note(", ".join(f"{name} on {service.address}" for name, service in services.items()))
+        with Client(services["ensemble"].address) as client:
+            show_ranking(client.rank_diseases(drug, top=5, strict=True), Side.DRUG, Format.TABLE)
+    note(f"Stopped the services. Ask for more with: consilience rank --bundle {bundle.folder} --drug NAME")

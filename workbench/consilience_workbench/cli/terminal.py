@@ -1,0 +1,99 @@
+"""Printing: results on standard output, progress and notes on standard error."""
+
+import csv
+import json
+import sys
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from consilience.progress import Progress
+from consilience_workbench.cells import printable, sheet_cell
+
+Row = Mapping[str, Any]
+
+LOG_SECONDS = 15.0
+
+
+def note(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False))
+
+
+def print_tsv(columns: Sequence[str], rows: Iterable[Row]) -> None:
+    writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
+    writer.writerow(columns)
+    writer.writerows([_tsv_cell(row.get(column)) for column in columns] for row in rows)
+
+
+def _tsv_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return json.dumps(value)
+    return sheet_cell(value) if isinstance(value, str) else value
+
+
+def table_lines(rows: Sequence[Row]) -> list[str]:
+    """A heading and a line per row, in aligned columns with numbers to the right."""
+    columns = []
+    for name in rows[0]:
+        cells = [name, *(_table_cell(row[name]) for row in rows)]
+        numeric = any(isinstance(row[name], int | float) and not isinstance(row[name], bool) for row in rows)
+        width = max(map(len, cells))
+        columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
+    return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+
+
+def _table_cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else ""
+    if isinstance(value, float):
+        return f"{value:,.3f}".rstrip("0").rstrip(".") if abs(value) >= 0.01 or not value else f"{value:.2g}"
+    return "-" if value is None else f"{value:,}" if isinstance(value, int) else printable(str(value))
+
+
+def print_table(rows: Sequence[Row]) -> None:
+    heading, *lines = table_lines(rows)
+    print(styled(heading, BOLD), *lines, sep="\n")
+
+
+BOLD, DIM = 1, 2
+
+
+def styled(line: str, style: int) -> str:
+    return f"\x1b[{style}m{printable(line)}\x1b[0m" if sys.stdout.isatty() else printable(line)
+
+
+@contextmanager
+def progress_display() -> Iterator[Progress]:
+    """A bar on a terminal. In a log, a line when the part before a stage's colon changes, and now and then after."""
+    if not sys.stderr.isatty():
+        yield _LogLines()
+        return
+    from rich import console, progress
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+    )
+    with progress.Progress(
+        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
+        task = bar.add_task("starting", total=None)
+        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+
+
+class _LogLines:
+    def __init__(self) -> None:
+        self._subject = ""
+        self._due = 0.0
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        subject = stage.partition(":")[0]
+        if subject != self._subject or time.monotonic() > self._due:
+            note(f"{stage} ({done / total:.0%})" if done else stage)
+            self._subject, self._due = subject, time.monotonic() + LOG_SECONDS

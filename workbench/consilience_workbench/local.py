@@ -1,0 +1,75 @@
+"""The whole suite in one process: the services' own objects, wired together with no servers."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar, Unpack
+
+from consilience.answers import Candidate, Explanation, Header, Side
+from consilience.arrays import Ints
+from consilience.backend import Backend, Explained, Scored
+from consilience.bundle.reader import Bundle
+from consilience.methods import Runtime
+from consilience.ranking import Ranker
+from consilience.requests import ExplainOptions, ExplainSettings, RankOptions, RankSettings, pair_chunks
+from consilience.source import Source
+from consilience_ensemble.ensemble import Ensemble
+from consilience_workbench.registry import methods_of
+
+T = TypeVar("T")
+
+
+class LocalBundle(Source):
+    """Answers as `consilience.client.Client` does, from a bundle on disk. A backend is loaded when first asked."""
+
+    def __init__(self, folder: Path | str, runtime: Runtime | None = None) -> None:
+        self.bundle = Bundle(Path(folder))
+        self._context = self.bundle.context(runtime or Runtime())
+        self._backends: dict[str, Backend] = {}
+        self._ensemble = Ensemble(self.bundle, {entry.backend: self for entry in self.bundle.manifest.methods.values()})
+
+    def stream(self, side: Side, name: str, **options: Unpack[RankOptions]) -> Iterator[Header | Candidate]:
+        return _pulled(self._ensemble.rank(side, name, RankSettings(**options)))
+
+    def explain_pairs(
+        self, pairs: Iterable[tuple[str, str]], **options: Unpack[ExplainOptions]
+    ) -> Iterator[Explanation]:
+        for chunk in pair_chunks(pairs):
+            yield from _pulled(self._ensemble.explain(chunk, ExplainSettings(**options)))
+
+    def rankers(self, methods: Iterable[str]) -> dict[str, Ranker]:
+        """Those of the methods that were fitted."""
+        return {name: self._backend(name).rankers[name] for name in methods if name in self._backend(name).rankers}
+
+    def close(self) -> None:
+        self._context.close()
+
+    async def scores(self, methods: Sequence[str], side: Side, query: int) -> list[Scored]:
+        return [self._backend(method).score(method, side, query) for method in methods]
+
+    async def paths(
+        self, methods: Sequence[str], side: Side, query: int, candidates: Ints, limit: int
+    ) -> list[Explained]:
+        return [self._backend(method).explain(method, side, query, candidates, limit) for method in methods]
+
+    def _backend(self, method: str) -> Backend:
+        name = self.bundle.manifest.methods[method].backend
+        if name not in self._backends:
+            self._backends[name] = Backend(self.bundle, methods_of(name), self._context)
+        return self._backends[name]
+
+
+def _pulled(items: AsyncIterator[T]) -> Iterator[T]:
+    """Runs in a thread of its own, because the caller's may already run an event loop, as a notebook's does."""
+
+    async def step() -> T | None:
+        return await anext(items, None)
+
+    loop = asyncio.new_event_loop()
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            while (item := thread.submit(loop.run_until_complete, step()).result()) is not None:
+                yield item
+    finally:
+        loop.close()
