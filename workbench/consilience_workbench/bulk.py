@@ -18,6 +18,6 @@ def scored_queries(
     """Each query, the scores of the methods that did not abstain on it, and which candidates are known indications."""
     for block in batches(queries, max(1, BLOCK_CELLS // len(catalog.axis(side.other)))):
         tables = {name: ranker.score(side, block) for name, ranker in rankers.items()}
-        ranked = {name: ~np.isnan(table).all(axis=1) for name, table in tables.items()}
+        ranked = {name: np.asarray(~np.isnan(table).all(axis=1)) for name, table in tables.items()}
         for row, (query, known) in enumerate(zip(block.tolist(), catalog.known(side, block), strict=True)):
             yield query, {name: table[row] for name, table in tables.items() if ranked[name][row]}, known

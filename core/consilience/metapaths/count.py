@@ -45,7 +45,7 @@ class PathCounter:
         columns = np.flatnonzero(sources >= 0)
         start = np.zeros((self._schema.kinds[self._schema.start(metapaths[0][0])].size, len(sources)))
         start[sources[columns], columns] = 1
-        stack = [(start, np.asarray(start.any(axis=1)))]
+        stack: list[tuple[Floats, Bools]] = [(start, np.asarray(start.any(axis=1)))]
         walked: Metapath = ()
         for number in sorted(range(len(metapaths)), key=metapaths.__getitem__):
             metapath = metapaths[number]

@@ -30,7 +30,7 @@ def _search(hops: tuple[Hop, ...], kinds: Ints, source: int, target: int, limit:
     length = len(kinds) - 1
     goal = np.zeros(len(hops[length - 1].enter))
     goal[target] = 1.0
-    bounds = [goal]
+    bounds: list[Floats] = [goal]
     for back in range(1, min(2, length - 1) + 1):
         bounds.append(_best_from(hops[length - back], bounds[-1]))
 

@@ -12,7 +12,8 @@ def abbreviate(kinds: Sequence[str], metaedges: Sequence[tuple[str, int, int]]) 
 
     A graph that names its relations by such codes keeps its own letters.
     """
-    own_kinds, own_relations = {}, {}
+    own_kinds: dict[int, str] = {}
+    own_relations = {}
     for number, (relation, source, target) in enumerate(metaedges):
         if code := CODE.fullmatch(relation.rpartition("_")[2]):
             own_kinds |= {source: code["source"], target: code["target"]}

@@ -72,7 +72,7 @@ def run(
             # Left on, a second server would share the port without any error.
             server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
             add(await stack.enter_async_context(servicer), server)
-            checks = health.aio.HealthServicer()  # type: ignore[attr-defined]
+            checks = health.aio.HealthServicer()
             health_pb2_grpc.add_HealthServicer_to_server(checks, server)
             own = f"consilience.v1.{service}"
             await checks.set(own, health_pb2.HealthCheckResponse.SERVING)

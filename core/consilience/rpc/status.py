@@ -1,6 +1,6 @@
 """The one mapping between errors and gRPC status codes."""
 
-from typing import Any
+from typing import Any, cast
 
 import grpc
 
@@ -19,13 +19,13 @@ MAX_DETAILS_BYTES = 2000
 OWN_ERROR = ("consilience-error", "1")
 """Trailing metadata on the errors that our servers raise. Without it, a status's text is the transport's."""
 
-_CODES = {
+_CODES: dict[type[Exception], grpc.StatusCode] = {
     InvalidInputError: grpc.StatusCode.INVALID_ARGUMENT,
     NotFoundError: grpc.StatusCode.NOT_FOUND,
     BundleError: grpc.StatusCode.FAILED_PRECONDITION,
     UnavailableError: grpc.StatusCode.UNAVAILABLE,
 }
-_ERRORS = {code: error for error, code in _CODES.items()}
+_ERRORS: dict[grpc.StatusCode, Any] = {code: error for error, code in _CODES.items()}
 
 
 def to_status(error: Exception) -> tuple[grpc.StatusCode, str]:
@@ -41,7 +41,7 @@ def from_status(error: Any, peer: str) -> ConsilienceError:
     if code is grpc.StatusCode.DEADLINE_EXCEEDED:
         return UnavailableError(f"{peer} did not answer in time")
     if code in _ERRORS and OWN_ERROR in tuple(error.trailing_metadata() or ()):
-        return _ERRORS[code](details)
+        return cast(ConsilienceError, _ERRORS[code](details))
     if code is grpc.StatusCode.UNAVAILABLE:
         return UnavailableError(f"{peer} cannot be reached")
     if code is grpc.StatusCode.UNIMPLEMENTED:

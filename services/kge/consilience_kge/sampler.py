@@ -43,7 +43,7 @@ class Sampler:
         def within(ranges: Tensor, picks: Tensor, width: int) -> Tensor:
             start, length = ranges[:, picks, None]
             draws = torch.rand((*picks.shape, width), generator=random, device=picks.device, dtype=torch.float64)
-            return (start + (draws * length).long()).flatten(1)
+            return torch.flatten(start + (draws * length).long(), 1)
 
         for start in range(0, count, DRAWN_TOGETHER):
             drawn = min(DRAWN_TOGETHER, count - start)

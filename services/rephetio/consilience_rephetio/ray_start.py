@@ -5,6 +5,7 @@ listens on every interface. The environment below prevents all three. It is in f
 own processes inherit it, and the caller's process gets its environment back.
 """
 
+import logging
 import os
 import secrets
 import site
@@ -61,7 +62,7 @@ def connected_ray(address: str, store_bytes: int) -> Iterator[Any]:
                 raise UnavailableError("Ray was imported before it could be confined to loopback; call ray.init first")
             stack.callback(ray.shutdown)
             try:
-                ray.init(address=address, logging_level="error", log_to_driver=False, **options)
+                ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False, **options)
             except ConnectionError:
                 raise UnavailableError(f"Ray at {address} cannot be reached") from None
         yield ray

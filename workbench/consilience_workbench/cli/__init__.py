@@ -33,6 +33,7 @@ for command in (
 
 
 def main() -> None:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # gRPC would log again what our own messages say.
     # Ending by an exception removes scratch files and stops child processes.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     sys.exit(run(sys.argv[1:]))
