@@ -1,0 +1,120 @@
+import csv
+import gzip
+
+import numpy as np
+import pytest
+
+from consilience.answers import Side
+from consilience.errors import InvalidInputError
+from consilience.graph.pairs import Pairs
+from consilience.metapaths.count import PathCounter
+from consilience.metapaths.instances import PathFinder
+from consilience.metapaths.listing import list_metapaths, parse_metapath
+from consilience.metapaths.weights import Damped
+from tests.support import ids, random_graph
+
+
+def chains(schema, length):
+    found = [(step,) for step in schema.steps]
+    for _ in range(length - 1):
+        found = [(*own, step) for own in found for step in schema.steps if schema.start(step) == schema.end(own[-1])]
+    return found
+
+
+def pattern(schema, metapath):
+    kinds = [schema.start(metapath[0]), *map(schema.end, metapath)]
+    return tuple(list(dict.fromkeys(kinds)).index(kind) for kind in kinds)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("length", "patterns"), [(1, 2), (2, 5), (3, 15), (4, 52)])
+def test_counts_equal_enumeration_for_every_pattern_of_repeated_kinds(tmp_path, seed, length, patterns):
+    kinds = ["Drug", "Disease", "Gene", "Pathway", "Anatomy"]
+    relations = [("Drug", "treats", "Disease"), ("Gene", "interacts", "Gene"), ("Drug", "resembles", "Drug")]
+    relations += [(a, "points to", b) for place, a in enumerate(kinds) for b in kinds[place:]]
+    graph, oracle = random_graph(tmp_path, seed, size=4, density=0.45, relations=relations)
+    schema, nodes, rng = graph.schema, graph.catalog.nodes, np.random.default_rng(seed)
+    by_pattern = {}
+    for metapath in chains(schema, length):
+        by_pattern.setdefault(pattern(schema, metapath), []).append(metapath)
+    assert len(by_pattern) == patterns  # The Bell numbers: every way to repeat kinds.
+    counter = PathCounter(graph, Damped(0.4))
+    for own in by_pattern.values():
+        for metapath in (own[at] for at in rng.permutation(len(own))[:8]):
+            start, end = schema.start(metapath[0]), schema.end(metapath[-1])
+            sources = np.arange(schema.kinds[start].size)
+            expected = np.zeros((schema.kinds[end].size, len(sources)))
+            for source in sources:
+                for path in oracle.paths(nodes.of_kind(start, source).id, metapath):
+                    expected[int(path[-1][-2:]), source] += oracle.weight(path, metapath, 0.4)
+            [(_, together)] = counter.walk(sources, [metapath])
+            [(_, alone)] = counter.walk(sources[1:2], [metapath])
+            np.testing.assert_allclose(together, expected, rtol=1e-9, err_msg=schema.abbreviate(*metapath))
+            np.testing.assert_allclose(alone, expected[:, 1:2], rtol=1e-9)
+
+
+@pytest.mark.parametrize("damping", [0, 0.7])
+def test_rows_columns_and_pairs_equal_enumeration(tmp_path, damping):
+    graph, oracle = random_graph(tmp_path, 5, size=5, density=0.3)
+    drugs, diseases = ids(graph.catalog.drugs), ids(graph.catalog.diseases)
+    metapaths = list_metapaths(graph.schema)
+    expected = np.zeros((len(drugs), len(metapaths), len(diseases)))
+    for row, drug in enumerate(drugs):
+        for number, metapath in enumerate(metapaths):
+            for path in oracle.paths(drug, metapath):
+                expected[row, number, diseases.index(path[-1])] += oracle.weight(path, metapath, damping)
+    counter = PathCounter(graph, Damped(damping))
+    np.testing.assert_allclose(counter.table(Side.DRUG, np.arange(len(drugs)), metapaths), expected, rtol=1e-6)
+    np.testing.assert_allclose(counter.table(Side.DISEASE, np.arange(len(diseases)), metapaths).T, expected, rtol=1e-6)
+    pairs = Pairs(np.array([3, 0, 3, 3]), np.array([1, 4, 2, 1]))
+    np.testing.assert_allclose(counter.pairs(pairs, metapaths), expected[pairs.drugs, :, pairs.diseases], rtol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_best_paths_equal_enumeration(tmp_path, seed):
+    graph, oracle = random_graph(tmp_path, seed)
+    schema, nodes, finder = graph.schema, graph.catalog.nodes, PathFinder(graph, Damped(0.4))
+    drug, disease = graph.catalog.drugs[seed].id, graph.catalog.diseases[2].id
+    for metapath in list_metapaths(schema):
+        weights = {p: oracle.weight(p, metapath, 0.4) for p in oracle.paths(drug, metapath) if p[-1] == disease}
+        found = finder.best(metapath, seed, 2, 3)
+        assert [weight for _, weight in found] == pytest.approx(sorted(weights.values(), reverse=True)[:3])
+        kinds = [schema.start(metapath[0]), *map(schema.end, metapath)]
+        paths = [tuple(node.id for node in map(nodes.of_kind, kinds, indices)) for indices, _ in found]
+        assert len(set(paths)) == len(paths)
+        assert [weights[path] for path in paths] == pytest.approx([weight for _, weight in found])
+
+
+def test_metapaths_are_listed_once_and_their_codes_read_back(tmp_path):
+    schema = random_graph(tmp_path, 0)[0].schema
+    expected = [
+        metapath
+        for length in (2, 3, 4)
+        for metapath in chains(schema, length)
+        if schema.start(metapath[0]) in schema.drug_kinds and schema.end(metapath[-1]) in schema.disease_kinds
+    ]
+    assert sorted(list_metapaths(schema)) == sorted(expected)
+    assert [parse_metapath(schema, schema.abbreviate(*metapath)) for metapath in expected] == expected
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"), [("CxD", "not a chain"), ("CiG", "to a disease"), ("CiGiGiGiGaD", "more than 4"), ("", "not a")]
+)
+def test_a_wrong_metapath_names_its_cause(starter, code, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        parse_metapath(starter.schema, code)
+
+
+def test_counts_match_those_published_for_rephetio(data, hetionet):
+    graph = hetionet.graph
+    assert len(list_metapaths(graph.schema)) == 1206
+    with gzip.open(data / "rephetio/dwpc-oracle.tsv.gz", "rt") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    columns = {Side.DRUG: "compound_id", Side.DISEASE: "disease_id"}
+    pairs = Pairs(*(np.array([graph.catalog.names[side].find(row[columns[side]]) for row in rows]) for side in Side))
+    codes, column = np.unique([row["metapath"] for row in rows], return_inverse=True)
+    metapaths = [parse_metapath(graph.schema, code) for code in codes]
+    assert len(rows) == 11_100
+    for damping, name in ((0, "PC"), (0.4, "DWPC")):
+        counted = PathCounter(graph, Damped(damping)).pairs(pairs, metapaths)[np.arange(len(rows)), column]
+        np.testing.assert_allclose(counted, [float(row[name]) for row in rows], rtol=1e-4 if damping else 0)

@@ -1,0 +1,163 @@
+import gzip
+import random
+
+import numpy as np
+import pytest
+
+from consilience.answers import Side
+from consilience.errors import InvalidInputError, NotFoundError
+from consilience.graph.pairs import Pairs
+from consilience.readers.graphs import read_graph
+from consilience.readers.pairs import read_pairs
+from tests.support import ids, random_graph, write_graph
+
+EDGES = [
+    ("Drug::NA", "treats", "Disease::007"),
+    ("Drug::b", "treats", "Disease::x"),
+    ("Drug::b", "binds", "Gene::SEPT2"),
+    ("Disease::007", "associates", "Gene::SEPT2"),
+]
+CLEAN = "source\trelation\ttarget\n" + "".join("\t".join(edge) + "\n" for edge in EDGES)
+
+
+def edges_of(graph):
+    schema, nodes = graph.schema, graph.catalog.nodes
+    return {
+        (nodes.of_kind(edge.source, a).id, edge.relation, nodes.of_kind(edge.target, b).id)
+        for number, edge in enumerate(schema.metaedges)
+        for a, b in zip(graph.links[2 * number].rows(), graph.links[2 * number].indices, strict=True)
+    }
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        CLEAN.replace("\t", ";"),
+        CLEAN.replace("\t", " , "),
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("source\trelation\ttarget", "Head\tRELATION\tTail"),
+        "My graph, 2nd try\n\n" + CLEAN.replace("\n", "\n\t\t\n"),
+        CLEAN.partition("\n")[2],
+        "target,note,source,relation\n" + "".join(f'{c},"a, b",{a},{b}\n' for a, b, c in EDGES),
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, text):
+    (tmp_path / "graph.txt").write_bytes(text.encode())
+    (tmp_path / "graph.tsv.gz").write_bytes(gzip.compress(text.encode()))
+    for name in ("graph.txt", "graph.tsv.gz"):
+        assert edges_of(read_graph(tmp_path / name).graph) == set(EDGES)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "is empty"),
+        (b"source\trelation\ttarget\n", "lists no edges"),
+        (CLEAN.encode() + b"a\tb\n", "line 6: expected 3 cells, found 2"),
+        (CLEAN.encode() + b"\nDrug::b\t\tDisease::x\n", "line 7: the relation is empty"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (b"x" * (2 << 20), "a line of over"),
+        (b"source,relation,target,confidence\nDrug::a,treats,Disease::b,high\n", "line 2: the confidence 'high'"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_wrong_file_names_its_cause(tmp_path, content, cause):
+    (tmp_path / "edges.tsv").write_bytes(content)
+    with pytest.raises(InvalidInputError, match=cause):
+        read_graph(tmp_path)
+
+
+def test_what_is_left_out_is_counted(tmp_path):
+    more = [
+        ("Drug::b", "resembles", "Drug::NA"),
+        ("Drug::NA", "resembles", "Drug::b"),
+        ("Drug::b", "resembles", "Drug::b"),
+    ]
+    reading = read_graph(write_graph(tmp_path, [*EDGES, EDGES[0], *more]))
+    assert (reading.rows, reading.edges, reading.duplicates, reading.self_loops) == (8, 5, 2, 1)
+
+
+def test_the_order_of_rows_does_not_matter(tmp_path):
+    graph, _ = random_graph(tmp_path, 0)
+    header, *rows = (tmp_path / "edges.tsv").read_text().splitlines()
+    random.Random(0).shuffle(rows)
+    (tmp_path / "edges.tsv").write_text("\n".join([header, *rows]))
+    again = read_graph(tmp_path).graph
+    assert again.schema == graph.schema
+    assert all(np.array_equal(again.links[step].indices, links.indices) for step, links in graph.links.items())
+
+
+def test_plain_triples_get_their_kinds_from_usage(tmp_path):
+    edges = [
+        ("a", "treats", "x"),
+        ("a", "binds", "g"),
+        ("b", "binds", "g"),
+        ("x", "involves", "g"),
+        ("y", "involves", "g"),
+    ]
+    catalog = read_graph(write_graph(tmp_path, edges)).graph.catalog
+    assert (ids(catalog.drugs), ids(catalog.diseases)) == (["a", "b"], ["x", "y"])
+
+
+def test_an_ambiguous_target_lists_the_choices(tmp_path):
+    write_graph(tmp_path, [("Drug::a", "r1", "Disease::x"), ("Disease::y", "r2", "Drug::a")])
+    with pytest.raises(InvalidInputError, match=r"--target from: .*r1.*r2"):
+        read_graph(tmp_path)
+    catalog = read_graph(tmp_path, ["r2"]).graph.catalog
+    assert [catalog.diseases[at].id for at in catalog.indications.diseases] == ["Disease::y"]
+    assert len(read_graph(tmp_path, ["r1", "r2"]).graph.catalog.indications) == 2
+
+
+def test_confidence_and_references_stay_with_their_edge_when_pairs_are_hidden(tmp_path):
+    rows = ["Drug::a;treats;Disease::x;0,5;1|2", "Drug::b;treats;Disease::x;0,25;3", "Drug::b;treats;Disease::x;0,75;4"]
+    (tmp_path / "edges.csv").write_text("\n".join(["source;relation;target;confidence;pmids", *rows]))
+    graph = read_graph(tmp_path).graph.without(Pairs(np.array([0]), np.array([0])))
+    edge = graph.edge(1, 0, 1)
+    assert (edge.confidence, edge.references, edge.reversed) == (0.75, ("3", "4"), True)
+
+
+def test_hiding_a_pair_removes_every_edge_between_its_nodes(tmp_path):
+    graph, _ = random_graph(tmp_path, 1, density=0.6)
+    hidden = graph.catalog.indications[::2]
+    ends = {
+        frozenset([graph.catalog.drugs[a].id, graph.catalog.diseases[b].id])
+        for a, b in zip(hidden.drugs, hidden.diseases, strict=True)
+    }
+    masked = graph.without(hidden)
+    assert {edge[1] for edge in edges_of(graph) - edges_of(masked)} == {"treats", "worsened by"}
+    assert edges_of(masked) == {edge for edge in edges_of(graph) if frozenset(edge[::2]) not in ends}
+    assert len(masked.catalog.indications) == len(graph.catalog.indications) - len(hidden)
+    assert all(len(masked.links[step].indices) == len(masked.links[step & ~1].indices) for step in masked.links)
+
+
+def test_names_resolve_exactly_or_not_at_all(tmp_path):
+    nodes = [("Drug::NA", "Twin", "Drug"), ("Drug::b", "twin", "Drug"), ("Disease::007", "Crohn’s disease", "Disease")]
+    names = read_graph(write_graph(tmp_path, EDGES, nodes)).graph.catalog.names
+    assert {names[Side.DISEASE].find(text) for text in ("Disease::007", "007", " CROHN'S  disease")} == {0}
+    with pytest.raises(NotFoundError, match="Did you mean Crohn’s disease"):
+        names[Side.DISEASE].find("crohns disease")
+    with pytest.raises(NotFoundError, match="of kind Gene"):
+        names[Side.DRUG].find("sept2")
+    with pytest.raises(InvalidInputError, match=r"ambiguous.*Drug::NA, Drug::b"):
+        names[Side.DRUG].find("twin")
+
+
+def test_pairs_are_read_by_name_and_an_unknown_one_names_its_line(tmp_path, starter):
+    path = tmp_path / "pairs.csv"
+    path.write_text("Disease,Drug\nGout,aspirin\n")
+    pairs = read_pairs(path, starter.catalog)
+    assert (starter.catalog.drugs[pairs.drugs[0]].name, starter.catalog.diseases[pairs.diseases[0]].name) == (
+        "aspirin",
+        "gout",
+    )
+    path.write_text("aspirin,gout\n\nasprin,gout\n")
+    with pytest.raises(InvalidInputError, match=r"line 3: .*Did you mean aspirin"):
+        read_pairs(path, starter.catalog)
+
+
+def test_the_real_graphs_have_their_published_sizes(data, hetionet):
+    catalog = hetionet.graph.catalog
+    assert (len(catalog.nodes), hetionet.edges, len(catalog.indications)) == (47_031, 2_250_197, 755)
+    catalog = read_graph(data / "msi").graph.catalog
+    assert (len(catalog.drugs), len(catalog.diseases), len(catalog.indications)) == (1661, 840, 5926)

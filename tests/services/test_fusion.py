@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from scipy.stats import rankdata
+
+from consilience.answers import Node, Path, PathKind, Policy
+from consilience.requests import RankSettings
+from consilience_ensemble.evidence import merge_paths
+from consilience_ensemble.fusion import fuse
+
+
+def placing_first_at(rank):
+    scores = -np.arange(200.0)
+    scores[[0, rank - 1]] = scores[[rank - 1, 0]]
+    return scores
+
+
+@pytest.mark.parametrize("policy", [Policy.UNION, Policy.INTERSECTION])
+def test_the_papers_example(policy):
+    scores = {f"m{n}": placing_first_at(rank) for n, rank in enumerate([3, 3, 1, 28, 86, 27, 1])}
+    assert round(fuse(scores, np.zeros(200, bool), RankSettings(policy=policy)).mean_rank[0], 3) == 21.286
+
+
+@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("policy", [Policy.UNION, Policy.INTERSECTION])
+def test_fusion_equals_its_definition(seed, policy):
+    rng = np.random.default_rng(seed)
+    table = np.where(rng.random((3, 20)) < 0.2, np.nan, rng.integers(0, 12, (3, 20)))
+    known = rng.random(20) < 0.2
+    settings = RankSettings(policy=policy, k=9, penalty=[None, 30][seed % 2], include_known=seed % 3 == 0)
+    lists = rankdata(np.where(known & (not settings.include_known), np.nan, -table), axis=1, nan_policy="omit")
+    wanted = all if policy is Policy.INTERSECTION else any
+    expected = np.array(
+        [
+            np.mean([r if r <= 9 else settings.penalty or 10 for r in own]) if wanted(own <= 9) else np.nan
+            for own in lists.T
+        ]
+    )
+    fused = fuse(dict(zip("abc", table, strict=True)), known, settings)
+    np.testing.assert_allclose(fused.mean_rank, expected)
+    np.testing.assert_array_equal(fused.rank, rankdata(expected, nan_policy="omit"))
+
+
+def test_each_methods_first_path_comes_before_any_second():
+    def path(name, method):
+        return Path(PathKind.MECHANISM, "CbGaD", (Node(name, name, "Gene"),), (), (method,))
+
+    merged = merge_paths([[path("x", "a"), path("y", "a")], [path("z", "b"), path("x", "b")], []], 3)
+    assert [(own.nodes[0].id, own.methods) for own in merged] == [("x", ("a", "b")), ("z", ("b",)), ("y", ("a",))]

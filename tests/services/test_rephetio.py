@@ -1,0 +1,75 @@
+import os
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from consilience.answers import PathKind, Side
+from consilience.graph.pairs import Pairs
+from consilience.metapaths.count import PathCounter
+from consilience.metapaths.listing import list_metapaths, parse_metapath, path_kind
+from consilience.metapaths.weights import Damped
+from consilience.methods import Runtime, Training
+from consilience_rephetio.elastic_net import fit_elastic_net
+from consilience_rephetio.exclusions import is_excluded
+from consilience_rephetio.features import cross_fitted
+from consilience_rephetio.rephetio import REPHETIO, RephetioSettings
+from consilience_rephetio.selection import select_metapaths
+from consilience_rephetio.workers import TASKS
+from tests.support import random_graph
+
+
+def test_the_elastic_net_equals_scikit_learns_where_no_weight_wants_to_be_negative():
+    rng = np.random.default_rng(0)
+    features = rng.random((600, 4))
+    labels = rng.random(600) < expit(features @ [4, 2, 0, 1] - 4)
+    expected = LogisticRegression(C=1 / 5, l1_ratio=0.8, solver="saga", tol=1e-9, max_iter=9999).fit(features, labels)
+    weights, intercept = fit_elastic_net(features, labels, penalty=5, l1_share=0.8)
+    np.testing.assert_allclose([*weights, intercept], [*expected.coef_[0], *expected.intercept_], atol=5e-3)
+    assert fit_elastic_net(1 - features, labels, 5, 0.8)[0][0] == 0
+
+
+def test_each_example_is_counted_on_the_graph_without_its_fold(tmp_path):
+    graph, _ = random_graph(tmp_path, 0)
+    training, metapaths = Training(graph, Runtime()), list_metapaths(graph.schema, 3)
+    pairs = Pairs(*np.indices((len(graph.catalog.drugs), len(graph.catalog.diseases))).reshape(2, -1))
+    features = cross_fitted(training, pairs, metapaths, 0.4)
+    assert sum(fold.contains(pairs.drugs, pairs.diseases) for fold in training.folds).tolist() == [1] * len(pairs)
+    for fold in training.folds:
+        rows = fold.contains(pairs.drugs, pairs.diseases)
+        expected = PathCounter(graph.without(fold), Damped(0.4)).pairs(pairs[rows], metapaths)
+        np.testing.assert_allclose(features[rows], expected, rtol=1e-6)
+
+
+def test_selection_keeps_the_telling_metapaths(starter):
+    selected = select_metapaths(Training(starter, Runtime()), list_metapaths(starter.schema), 0.4, 8)
+    codes = [starter.schema.abbreviate(*metapath) for metapath in selected]
+    assert len(codes) == 8
+    assert {"CiGaD", "CiPCiCtD"} <= set(codes)
+
+
+@pytest.mark.parametrize(
+    ("code", "excluded"),
+    [("CiGaD", False), ("CiGpPpGaD", False), ("CtDrD", True), ("CiGaDrD", True), ("CiGiCtD", True), ("CiPCiCtD", True)],
+)
+def test_mayers_exclusions(starter, code, excluded):
+    assert is_excluded(starter.schema, parse_metapath(starter.schema, code)) == excluded
+
+
+def test_with_the_exclusions_the_model_rests_on_mechanisms(starter):
+    part = REPHETIO.fit(Training(starter, Runtime()), RephetioSettings(exclusions=True))
+    assert {path_kind(starter.schema, metapath) for metapath in part.facts["metapaths"]} == {PathKind.MECHANISM}
+
+
+def test_ray_gives_the_same_model_and_scores_and_leaves_the_environment_alone(starter):
+    results, environment, tasks = [], dict(os.environ), [TASKS._value.get()]
+    for address in (None, "local"):
+        with Training(starter, Runtime(ray_address=address)) as training:
+            ranker = REPHETIO.load(training, REPHETIO.fit(training, RephetioSettings()))
+            tasks.append(TASKS._value.get())
+            results.append([ranker.score(Side.DRUG, queries) for queries in (np.arange(87), np.array([5]))])
+            assert dict(os.environ) == environment
+    for alone, on_ray in zip(*results, strict=True):
+        np.testing.assert_array_equal(alone, on_ray)
+    assert tasks[0] == tasks[1] < tasks[2] < TASKS._value.get()
