@@ -1,0 +1,49 @@
+PYTHON ?= python3
+GRAPH ?= starter
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --disable-pip-version-check --quiet --constraint constraints.txt
+STUBS ?= core
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: demo install test lint stubs bench
+
+# GRAPH is `starter`, `hetionet` (downloaded) or a folder; DRUG is optional.
+demo: install
+	@$(BIN)/consilience demo "$(GRAPH)" $(if $(DRUG),--drug "$(DRUG)")
+
+install: .venv/.installed
+
+test: .venv/.developing
+	@scripts/install-tools redis-server grpcurl
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/.developing
+	@scripts/install-tools buf
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+	buf lint
+	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(MAKE) --silent stubs STUBS="$$fresh" \
+		&& diff -r -x __init__.py -x __pycache__ "$$fresh/consilience/v1" core/consilience/v1 \
+		|| { echo "The stubs are stale: run make stubs"; exit 1; }
+
+stubs: .venv/.developing
+	$(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=$(STUBS) --pyi_out=$(STUBS) protos/consilience/v1/*.proto
+	$(BIN)/python -m grpc_tools.protoc -Iprotos --grpc_python_out=$(STUBS) $$(grep -l '^service' protos/consilience/v1/*.proto)
+
+bench: .venv/.developing
+	$(BIN)/python benchmarks/embedding.py "$(GRAPH)"
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into .venv; the first time takes a few minutes"
+	@$(PIP) --editable .
+	@touch $@
+
+.venv/.developing: pyproject.toml constraints.txt | $(BIN)/python
+	@echo "Installing into .venv, with the development tools"
+	@$(PIP) --editable '.[dev]'
+	@touch .venv/.installed $@
