@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Generic, Self, TypeVar, cast
 
 from consilience.arrays import Array
+from consilience.examples import Examples
 from consilience.graph.catalog import Catalog
 from consilience.graph.graph import Graph
 from consilience.graph.pairs import Fold, Pairs, PairSet
@@ -26,9 +27,9 @@ class Settings:
     __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
 
 
-def setting(default: T, least: float, most: float) -> T:
-    """A numeric field of `Settings`, with the range that users' values must lie in."""
-    return field(default=default, metadata={"ge": least, "le": most})
+def setting(default: T, least: float, most: float, search: tuple[float, float] | None = None) -> T:
+    """A numeric field of `Settings`, with the range that users' values must lie in and the one that `tune` tries."""
+    return field(default=default, metadata={"ge": least, "le": most, "json_schema_extra": {"search": search}})
 
 
 S = TypeVar("S", bound=Settings)
@@ -96,11 +97,15 @@ class Training(Context):
     def without(self, hidden: PairSet) -> "Training":
         """A fold: the same training with more pairs hidden."""
         fold = Training(self.graph.without(hidden), self.runtime, self.seed, self.progress)
-        fold.whole, fold.hidden = self, hidden
+        fold.whole, fold.hidden = self.whole, hidden
         return fold
 
+    def seen(self, examples: Examples) -> Examples:
+        """Those of the whole training's examples that this one may learn from."""
+        return examples[~self.hidden.contains(examples.pairs.drugs, examples.pairs.diseases)]
+
     def once(self, key: Hashable, make: Callable[["Training"], T]) -> T:
-        """One result for all folds. `make` gets the whole training: keep the labels of `hidden` out of the fit."""
+        """One result for all folds. `make` gets the whole training: pass labels through `seen` before use."""
         if key not in self.whole._once:
             self.whole._once[key] = make(self.whole)
         return cast(T, self.whole._once[key])
@@ -117,3 +122,5 @@ class Method(Generic[S]):
     """How each preset differs from the defaults."""
     explains: bool = False
     """Whether its ranker is also an `Explainer`."""
+    mechanistic: bool = False
+    """Whether it rests on mechanism paths alone."""

@@ -7,11 +7,11 @@ from sklearn.linear_model import LogisticRegression
 
 from consilience.answers import PathKind, Side
 from consilience.graph.pairs import Pairs
+from consilience.logistic import fit_logistic
 from consilience.metapaths.count import PathCounter
 from consilience.metapaths.listing import list_metapaths, parse_metapath, path_kind
 from consilience.metapaths.weights import Damped
 from consilience.methods import Runtime, Training
-from consilience_rephetio.elastic_net import fit_elastic_net
 from consilience_rephetio.exclusions import is_excluded
 from consilience_rephetio.features import cross_fitted
 from consilience_rephetio.rephetio import REPHETIO, RephetioSettings
@@ -25,9 +25,9 @@ def test_the_elastic_net_equals_scikit_learns_where_no_weight_wants_to_be_negati
     features = rng.random((600, 4))
     labels = rng.random(600) < expit(features @ [4, 2, 0, 1] - 4)
     expected = LogisticRegression(C=1 / 5, l1_ratio=0.8, solver="saga", tol=1e-9, max_iter=9999).fit(features, labels)
-    weights, intercept = fit_elastic_net(features, labels, penalty=5, l1_share=0.8)
+    weights, intercept = fit_logistic(features, labels, l1=4, l2=1)
     np.testing.assert_allclose([*weights, intercept], [*expected.coef_[0], *expected.intercept_], atol=5e-3)
-    assert fit_elastic_net(1 - features, labels, 5, 0.8)[0][0] == 0
+    assert fit_logistic(1 - features, labels, l1=4, l2=1)[0][0] == 0
 
 
 def test_each_example_is_counted_on_the_graph_without_its_fold(tmp_path):

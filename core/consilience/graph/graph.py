@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from consilience.answers import Edge
-from consilience.arrays import Ints
+from consilience.answers import Edge, Side
+from consilience.arrays import Bools, Ints
 from consilience.graph.catalog import Catalog
 from consilience.graph.links import Links
 from consilience.graph.pairs import Pairs, PairSet
@@ -37,6 +37,11 @@ class Graph:
             kind = self.schema.start(step)
             degrees[offsets[kind] : offsets[kind + 1]] += links.degrees()
         return degrees
+
+    @cached_property
+    def linked(self) -> dict[Side, Bools]:
+        """Which drugs and diseases have an edge. Of the others the graph says nothing."""
+        return {side: self.degrees[self.catalog.axis(side).numbers] > 0 for side in Side}
 
     def edge_count(self, metaedge: int) -> int:
         """The number of edges, a symmetric one counted once."""

@@ -33,6 +33,11 @@ class Pairs:
             np.concatenate([none, *(pairs.diseases for pairs in lists)]),
         )
 
+    @classmethod
+    def grid(cls, side: Side, queries: Ints, candidates: int) -> "Pairs":
+        """Each query with every one of so many candidates, query by query."""
+        return cls(*side.pair(np.repeat(queries, candidates), np.tile(np.arange(candidates), len(queries))))
+
     def __len__(self) -> int:
         return len(self.drugs)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from consilience.answers import Path
+from consilience.answers import Path, Side
 from consilience.arrays import Floats, Ints
 from consilience.graph.graph import Graph
 from consilience.metapaths.kernels import compiled
@@ -90,13 +90,26 @@ class PathFinder:
         return [(path, weight) for path, weight in zip(paths.tolist(), weights.tolist(), strict=True) if weight > 0]
 
     def explain(
-        self, metapaths: Sequence[Metapath], merit: Floats, drug: int, disease: int, limit: int, method: str
-    ) -> list[Path]:
-        """Up to `limit` paths: the best of each metapath in order of merit, then the second best of each.
+        self,
+        metapaths: Sequence[Metapath],
+        merits: Floats,
+        side: Side,
+        query: int,
+        candidates: Ints,
+        limit: int,
+        method: str,
+    ) -> list[list[Path]]:
+        """For each candidate up to `limit` paths: the best of each metapath by merit, then the second best of each.
 
-        A metapath's merit is above zero only if it reaches the pair.
+        `merits` is candidates by metapaths, and above zero only where the metapath reaches the candidate.
         """
-        metapaths = [metapaths[m] for m in np.argsort(-merit, kind="stable")[: min(limit, int((merit > 0).sum()))]]
+        found = []
+        for candidate, merit in zip(candidates.tolist(), merits, strict=True):
+            order = np.argsort(-merit, kind="stable")[: min(limit, int((merit > 0).sum()))]
+            found.append(self._in_turn([metapaths[m] for m in order], *side.pair(query, candidate), limit, method))
+        return found
+
+    def _in_turn(self, metapaths: list[Metapath], drug: int, disease: int, limit: int, method: str) -> list[Path]:
         schema, catalog = self._graph.schema, self._graph.catalog
         found = []
         for turn, metapath in enumerate(metapaths):

@@ -6,14 +6,9 @@ from typing import Any
 import numpy as np
 
 from consilience.answers import Side
-from consilience.arrays import Array, Bools, Floats, Ints
+from consilience.arrays import Array, Floats, Ints
 from consilience.methods import Context, Part
 from consilience_kge.forms import Form, Vectors
-
-
-def linked_nodes(context: Context) -> dict[Side, Bools]:
-    """Which drugs and diseases have an edge. The vectors of the others say nothing about them."""
-    return {side: context.graph.degrees[context.catalog.axis(side).numbers] > 0 for side in Side}
 
 
 class EmbeddingRanker:
@@ -22,7 +17,7 @@ class EmbeddingRanker:
     def __init__(self, form: Form, context: Context, part: Part) -> None:
         self._form = form
         self._catalog = catalog = context.catalog
-        self._linked = context.shared(linked_nodes)
+        self._linked = context.graph.linked
         self._place, self._fetch = _transfers(context.runtime.device)
         self._relations = self._place(part.arrays["relations"].astype(np.float64))
         nodes = part.arrays["nodes"]

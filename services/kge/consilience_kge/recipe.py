@@ -8,7 +8,7 @@ from consilience.methods import Settings, setting
 
 LEAST_TRIPLES = 2_000_000
 TRIPLES_PER_NODE = 40
-MOST_PASSES = 400
+MOST_PASSES = 200
 
 
 @dataclass(frozen=True)
@@ -21,12 +21,12 @@ class Recipe(Settings):
     groups: int = setting(8, 1, 4096)
     length: float = setting(1.0, 0.001, 1000)
     """Multiplies the number of triples that `triples` picks for the graph."""
-    learning_rate: float = setting(0.05, 1e-6, 10)
-    relation_learning_rate: float = setting(0.05, 1e-6, 10)
-    decay: float = setting(0.15, 0, 10)
-    sharpness: float = setting(3.0, 0.001, 100)
+    learning_rate: float = setting(0.05, 1e-6, 10, search=(0.02, 0.3))
+    relation_learning_rate: float = setting(0.05, 1e-6, 10, search=(0.005, 0.5))
+    decay: float = setting(0.15, 0, 10, search=(0.02, 0.5))
+    sharpness: float = setting(3.0, 0.001, 100, search=(0.5, 8))
     """Scores are multiplied by this before the softmax."""
-    step_exponent: float = setting(0.1, 0, 1)
+    step_exponent: float = setting(0.1, 0, 1, search=(0.02, 0.5))
     """A step is drawn in proportion to its edge count to this power."""
 
     def __post_init__(self) -> None:

@@ -10,8 +10,8 @@ from consilience_paths.ranker import ProgramRanker
 
 @dataclass(frozen=True)
 class CbrSettings(Settings):
-    neighbours: int = setting(10, 1, 10_000)
-    programs: int = setting(25, 1, 50_000)
+    neighbours: int = setting(10, 1, 10_000, search=(2, 50))
+    programs: int = setting(25, 1, 50_000, search=(1, 100))
 
 
 def fit(training: Training, settings: CbrSettings) -> Part:

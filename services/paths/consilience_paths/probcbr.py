@@ -13,9 +13,9 @@ from consilience_paths.ranker import ProgramRanker
 
 @dataclass(frozen=True)
 class ProbCbrSettings(Settings):
-    neighbours: int = setting(10, 1, 10_000)
-    programs: int = setting(1000, 1, 50_000)
-    cluster_distance: float = setting(0.7, 0, 1)
+    neighbours: int = setting(10, 1, 10_000, search=(2, 50))
+    programs: int = setting(1000, 1, 50_000, search=(3, 1000))
+    cluster_distance: float = setting(0.7, 0, 1, search=(0.05, 1))
 
 
 def fit(training: Training, settings: ProbCbrSettings) -> Part:

@@ -31,13 +31,9 @@ class ProgramRanker:
         )
 
     def explain(self, side: Side, query: int, candidates: Ints, limit: int) -> list[list[Path]]:
-        counts = self._neighbourhoods.of(side, query, self._programs)
-        found = []
-        for candidate in candidates.tolist():
-            drug, disease = side.pair(query, candidate)
-            merit = self._merit[drug] * (counts[:, candidate] > 0)
-            found.append(self._neighbourhoods.finder.explain(self._programs, merit, drug, disease, limit, self._name))
-        return found
+        reached = self._neighbourhoods.of(side, query, self._programs)[:, candidates].T > 0
+        merits = self._merit[query if side is Side.DRUG else candidates] * reached
+        return self._neighbourhoods.finder.explain(self._programs, merits, side, query, candidates, limit, self._name)
 
     def _score(self, side: Side, queries: Ints, counts: Floats) -> Floats:
         merit = self._merit[queries, :, None] if side is Side.DRUG else self._merit.T[None]

@@ -7,21 +7,14 @@ import numpy as np
 
 from consilience.arrays import Floats, Ints, batches
 from consilience.graph.pairs import Fold, Pairs
-from consilience.graph.schema import Schema
 from consilience.metapaths.count import BLOCK
 from consilience.metapaths.listing import Metapath, has_direct_step
 from consilience.methods import Training
-from consilience.progress import Progress, tracked
-from consilience_rephetio.workers import Counters, Workers, open_workers
+from consilience.progress import tracked
+from consilience_rephetio.workers import Counters, open_workers
 
 TASK_SECONDS = 3600.0
 TASK_CELLS = 1 << 22
-
-
-def cross_fitted(training: Training, pairs: Pairs, metapaths: Sequence[Metapath], damping: float) -> Floats:
-    """Pairs by metapaths, each pair counted as if it were not known."""
-    workers = training.shared(open_workers)
-    return pair_features(workers, training.graph.schema, pairs, metapaths, damping, training.folds, training.progress)
 
 
 def relative(counts: Floats) -> tuple[Floats, Floats]:
@@ -30,20 +23,15 @@ def relative(counts: Floats) -> tuple[Floats, Floats]:
     return np.arcsinh(counts / means), means
 
 
-def pair_features(
-    workers: Workers,
-    schema: Schema,
-    pairs: Pairs,
-    metapaths: Sequence[Metapath],
-    damping: float,
-    folds: Sequence[Fold],
-    progress: Progress,
+def cross_fitted(
+    training: Training, pairs: Pairs, metapaths: Sequence[Metapath], damping: float, folds: Sequence[Fold] = ()
 ) -> Floats:
     """Pairs by metapaths. Each pair is counted on the graph without its fold, as a new pair would be.
 
     Metapaths with no step between a drug and a disease are the same under every fold, and are counted once.
     """
-    masked = np.array([bool(folds) and has_direct_step(schema, metapath) for metapath in metapaths], bool)
+    schema, workers, folds = training.graph.schema, training.shared(open_workers), folds or training.folds
+    masked = np.array([has_direct_step(schema, metapath) for metapath in metapaths], bool)
     parts: list[tuple[Fold | None, Ints, Ints]] = [(None, np.arange(len(pairs)), np.flatnonzero(~masked))]
     parts += [(f, np.flatnonzero(f.contains(pairs.drugs, pairs.diseases)), np.flatnonzero(masked)) for f in folds]
 
@@ -59,7 +47,7 @@ def pair_features(
         partial(_count, pairs[rows], [metapaths[c] for c in columns], damping, fold) for fold, rows, columns in jobs
     )
     features = np.zeros((len(pairs), len(metapaths)), np.float32)
-    results = tracked(workers.run(tasks, TASK_SECONDS), "counting paths", len(jobs), progress)
+    results = tracked(workers.run(tasks, TASK_SECONDS), "counting paths", len(jobs), training.progress)
     for counts, (_, rows, columns) in zip(results, jobs, strict=True):
         features[np.ix_(rows, columns)] = counts
     return features

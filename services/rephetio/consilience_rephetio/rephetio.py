@@ -6,18 +6,18 @@ from functools import partial
 import numpy as np
 
 from consilience.answers import Path, Side
-from consilience.arrays import Bools, Floats, Ints
+from consilience.arrays import Floats, Ints
 from consilience.errors import NotApplicableError
-from consilience.graph.pairs import Pairs
+from consilience.examples import Examples
+from consilience.logistic import fit_logistic
 from consilience.metapaths.instances import PathFinder
 from consilience.metapaths.listing import MAX_LENGTH, Metapath, list_metapaths
 from consilience.metapaths.weights import DAMPING, Damped
 from consilience.methods import Context, Method, Part, Settings, Training, setting
 from consilience.requests import Preset
-from consilience_rephetio.elastic_net import fit_elastic_net
-from consilience_rephetio.examples import sample_examples
 from consilience_rephetio.exclusions import is_excluded
 from consilience_rephetio.features import cross_fitted, relative
+from consilience_rephetio.sampling import sample_pairs
 from consilience_rephetio.selection import select_metapaths
 from consilience_rephetio.tables import DwpcTables
 
@@ -25,35 +25,46 @@ from consilience_rephetio.tables import DwpcTables
 @dataclass(frozen=True)
 class RephetioSettings(Settings):
     max_length: int = setting(MAX_LENGTH, 2, MAX_LENGTH)
-    damping: float = setting(DAMPING, 0, 2)
+    damping: float = setting(DAMPING, 0, 2, search=(0.2, 1))
     exclusions: bool = False
     """Leave out the metapaths that Mayers' rules exclude."""
     features: int = setting(500, 1, 50_000)
     """How many metapaths pass the selection."""
     negatives: int = setting(100, 1, 100_000)
-    penalty: float = setting(4.0, 0, 1e6)
-    l1_share: float = setting(0.5, 0, 1)
+    penalty: float = setting(4.0, 0, 1e6, search=(0.3, 50))
+    l1_share: float = setting(0.5, 0, 1, search=(0.02, 1))
 
 
 def fit(training: Training, settings: RephetioSettings) -> Part:
-    metapaths, pairs, labels, counts = training.once(settings, partial(_examples, settings))
-    seen = ~training.hidden.contains(pairs.drugs, pairs.diseases)
-    features, means = relative(counts[seen])
+    key = (
+        "rephetio",
+        settings.max_length,
+        settings.damping,
+        settings.exclusions,
+        settings.features,
+        settings.negatives,
+    )
+    metapaths, examples = training.once(key, partial(_examples, settings))
+    examples = training.seen(examples)
+    features, means = relative(examples.features)
     tops = np.maximum(features.max(axis=0, initial=0), 1e-9)
-    weights, intercept = fit_elastic_net(features / tops, labels[seen], settings.penalty, settings.l1_share)
+    l1, l2 = settings.penalty * settings.l1_share, settings.penalty * (1 - settings.l1_share)
+    weights, intercept = fit_logistic(features / tops, examples.labels, l1=l1, l2=l2)
     if not len(kept := np.flatnonzero(weights)):
         raise NotApplicableError("no metapath tells the indications from other pairs")
     facts = {"metapaths": [metapaths[m] for m in kept], "damping": settings.damping, "intercept": intercept}
     return Part({"means": means[kept], "weights": (weights / tops)[kept]}, facts)
 
 
-def _examples(settings: RephetioSettings, training: Training) -> tuple[list[Metapath], Pairs, Bools, Floats]:
+def _examples(settings: RephetioSettings, training: Training) -> tuple[list[Metapath], Examples]:
     schema = training.graph.schema
     listed = list_metapaths(schema, settings.max_length)
     allowed = [metapath for metapath in listed if not (settings.exclusions and is_excluded(schema, metapath))]
     metapaths = select_metapaths(training, allowed, settings.damping, settings.features)
-    pairs, labels = sample_examples(training.catalog, settings.negatives, training.seed)
-    return metapaths, pairs, labels, cross_fitted(training, pairs, metapaths, settings.damping)
+    pairs, labels = sample_pairs(training.catalog, settings.negatives, training.seed)
+    return metapaths, Examples(
+        pairs, labels, np.ones(len(pairs)), cross_fitted(training, pairs, metapaths, settings.damping)
+    )
 
 
 class RephetioRanker:
@@ -63,7 +74,7 @@ class RephetioRanker:
         self._metapaths = [tuple(metapath) for metapath in part.facts["metapaths"]]
         self._intercept = float(part.facts["intercept"])
         self._means, self._weights = (part.arrays[name].astype(np.float64)[:, None] for name in ("means", "weights"))
-        self._tables = DwpcTables(context, self._metapaths, part.facts["damping"])
+        self._tables = DwpcTables(context, self._metapaths, [part.facts["damping"]])
         self._finder = PathFinder(context.graph, Damped(part.facts["damping"]))
 
     def abstention(self, side: Side) -> str:
@@ -75,10 +86,7 @@ class RephetioRanker:
 
     def explain(self, side: Side, query: int, candidates: Ints, limit: int) -> list[list[Path]]:
         terms = self._terms(self._tables.of(side, query)[:, candidates])
-        return [
-            self._finder.explain(self._metapaths, own, *side.pair(query, candidate), limit, "rephetio")
-            for candidate, own in zip(candidates.tolist(), terms.T, strict=True)
-        ]
+        return self._finder.explain(self._metapaths, terms.T, side, query, candidates, limit, "rephetio")
 
     def _terms(self, counts: Floats) -> Floats:
         return np.asarray(self._weights * np.arcsinh(counts / self._means))

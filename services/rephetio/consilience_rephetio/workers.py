@@ -29,7 +29,7 @@ class Counters:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self.get = lru_cache(maxsize=16)(self._make)
+        self.get = lru_cache(maxsize=32)(self._make)
 
     def _make(self, damping: float, hidden: PairSet | None = None) -> PathCounter:
         return PathCounter(self._graph.without(hidden) if hidden else self._graph, Damped(damping))

@@ -1,4 +1,4 @@
-"""The labelled pairs that a model on path counts learns from."""
+"""An even sample of the pairs that a model on path counts learns from."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from consilience.graph.catalog import Catalog
 from consilience.graph.pairs import Pairs
 
 
-def sample_examples(catalog: Catalog, negatives: int, seed: int) -> tuple[Pairs, Bools]:
+def sample_pairs(catalog: Catalog, negatives: int, seed: int) -> tuple[Pairs, Bools]:
     """Every indication, about `negatives` other pairs for each, and which of them are indications.
 
     The others come from the drugs that have an indication: of the rest nobody has said what they do not treat.
