@@ -26,6 +26,7 @@ class Side(StrEnum):
 class Policy(StrEnum):
     """How the methods' lists become one."""
 
+    LEARNED = "learned"
     UNION = "union"
     INTERSECTION = "intersection"
 
@@ -108,6 +109,9 @@ class Header:
     k: int
     penalty: float
     methods: tuple[MethodStatus, ...]
+    held_out_fraction: float
+    """The share of the indications that was hidden when reliability was measured."""
+    weights: dict[str, float] = field(default_factory=dict)
 
     @property
     def missing(self) -> tuple[MethodStatus, ...]:
@@ -121,7 +125,9 @@ class Candidate:
     rank: float
     """Position in the fused list; ties share their average."""
     score: float
-    """Higher is better."""
+    """Higher is better. Learned scores compare across drugs and across diseases."""
+    reliability: float | None
+    """How often candidates with such a learned score were hidden indications; not the chance that the drug works."""
     mean_rank: float
     """The consilience paper's score: the mean of the methods' ranks, with the penalty for each beyond k."""
     known: bool

@@ -40,9 +40,9 @@ class Backend:
         self.digest = bundle.digest
         self._entries = bundle.manifest.methods
         own = {method.name: method for method in methods}
-        self.methods = [name for name in self._entries if name in own]
+        self.methods = [name for name, entry in self._entries.items() if entry.family in own]
         self.rankers: dict[str, Ranker] = {
-            name: own[name].load(context, bundle.part(name))
+            name: own[self._entries[name].family].load(context, bundle.part(name))
             for name in self.methods
             if not self._entries[name].abstention
         }

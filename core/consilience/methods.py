@@ -29,7 +29,7 @@ class Settings:
 
 def setting(default: T, least: float, most: float, search: tuple[float, float] | None = None) -> T:
     """A numeric field of `Settings`, with the range that users' values must lie in and the one that `tune` tries."""
-    return field(default=default, metadata={"ge": least, "le": most, "json_schema_extra": {"search": search}})
+    return field(default=default, metadata={"ge": least, "le": most, "search": search})
 
 
 S = TypeVar("S", bound=Settings)
@@ -82,10 +82,14 @@ class Context(ExitStack):
 class Training(Context):
     """What `fit` may see. Held-out pairs have already been removed from its graph."""
 
-    def __init__(self, graph: Graph, runtime: Runtime, seed: int = 0, progress: Progress = silent) -> None:
+    def __init__(
+        self, graph: Graph, runtime: Runtime, seed: int = 0, progress: Progress = silent, held_out: Pairs | None = None
+    ) -> None:
         super().__init__(graph.catalog, lambda: graph, "", runtime)
         self.seed = seed
         self.progress = progress
+        self.held_out = held_out or Pairs.joined()
+        """Only for checking that a model from elsewhere has not seen them."""
         self.folds = [Fold(index, FOLDS, seed) for index in range(FOLDS)]
         """Whatever learns from indications hides these in turn, so that it meets each as it will meet a new pair."""
         self.whole = self

@@ -13,6 +13,11 @@ def silent(stage: str, done: int, total: int) -> None:
     """Report nothing."""
 
 
+def labelled(progress: Progress, label: str) -> Progress:
+    """Report each stage as a part of something larger."""
+    return lambda stage, done, total: progress(f"{label}: {stage}", done, total)
+
+
 def tracked(items: Iterable[T], stage: str, total: int, progress: Progress) -> Iterator[T]:
     """Yield the items, reporting each as done once the caller asks for the next."""
     progress(stage, 0, total)

@@ -1,7 +1,7 @@
 """What users may ask for, with the defaults and limits that the answering side applies."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice
 from typing import TypedDict
@@ -12,6 +12,7 @@ from consilience.errors import InvalidInputError
 MAX_TOP = 100_000
 MAX_K = 1_000_000
 MAX_PENALTY = 1e9
+MAX_WEIGHT = 1e6
 MAX_PATHS = 100
 MAX_PAIRS = 1_000
 MAX_NAME_LENGTH = 1_000
@@ -34,6 +35,8 @@ class RankOptions(TypedDict, total=False):
     penalty: float
     methods: Sequence[str]
     paths: int
+    weights: Mapping[str, float]
+    mechanism_only: bool
     include_known: bool
     strict: bool
 
@@ -49,11 +52,13 @@ class ExplainOptions(TypedDict, total=False):
 @dataclass(frozen=True, slots=True)
 class RankSettings:
     top: int = 10
-    policy: Policy = Policy.UNION
+    policy: Policy = Policy.LEARNED
     k: int = 100
     penalty: float | None = None
     methods: Sequence[str] = ()
     paths: int = 3
+    weights: Mapping[str, float] = field(default_factory=dict)
+    mechanism_only: bool = False
     include_known: bool = False
     strict: bool = False
 
@@ -66,6 +71,10 @@ class RankSettings:
         check_range("paths", self.paths, 0, MAX_PATHS)
         # A penalty below k would reward a candidate for being absent from a list.
         check_range("penalty", self.absent_rank, self.k, MAX_PENALTY)
+        for method, weight in self.weights.items():
+            check_range(f"weights: {method[:80]}", weight, 0, MAX_WEIGHT)
+        if self.weights and self.policy is Policy.LEARNED:
+            raise InvalidInputError("weights apply to the union and the intersection; choose one as the policy")
 
     @property
     def absent_rank(self) -> float:

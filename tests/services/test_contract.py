@@ -11,7 +11,7 @@ from consilience_workbench.plan import plan_methods
 from consilience_workbench.registry import all_methods
 from tests.support import RELATIONS, random_graph
 
-pytestmark = pytest.mark.parametrize("name", list(all_methods()))
+pytestmark = pytest.mark.parametrize("name", list(plan_methods((), Preset.QUICK)))
 
 
 def whole_table(ranker, catalog, side=Side.DRUG):
@@ -36,12 +36,13 @@ def test_held_out_indications_rank_well_above_chance(local, starter, name):
     table = whole_table(local.rankers([name])[name], starter.catalog)
     hidden = starter.catalog.indications[::6]
     others = ~starter.catalog.known(Side.DRUG, hidden.drugs)
-    beaten = np.nan_to_num(table[hidden.drugs], nan=-np.inf) < table[hidden.drugs, hidden.diseases][:, None]
-    assert (beaten & others).sum() / others.sum() > 0.65
+    table = np.nan_to_num(table, nan=-1e30)
+    signs = np.sign(table[hidden.drugs, hidden.diseases][:, None] - table[hidden.drugs])
+    assert (signs[others].mean() + 1) / 2 > 0.7
 
 
 def test_a_disease_with_no_known_drug_gets_candidates(local, name):
-    assert local.rank_drugs("coeliac disease", methods=[name]).candidates
+    assert local.rank_drugs("long QT syndrome", methods=[name]).candidates
 
 
 def test_paths_exist_edge_by_edge_and_use_nothing_held_out(local, name):

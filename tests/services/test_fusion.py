@@ -1,11 +1,20 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from consilience.answers import Node, Path, PathKind, Policy
+from consilience.answers import Node, Path, PathKind, Policy, Side
 from consilience.requests import RankSettings
 from consilience_ensemble.evidence import merge_paths
-from consilience_ensemble.fusion import fuse
+from consilience_ensemble.fusion import Fused
+
+
+def fuse(scores, known, settings):
+    fused = Fused(
+        None, Side.DRUG, np.array([0]), {name: own[None] for name, own in scores.items()}, known[None], settings
+    )
+    return SimpleNamespace(mean_rank=fused.mean_rank[0], rank=fused.rank[0])
 
 
 def placing_first_at(rank):
@@ -38,6 +47,13 @@ def test_fusion_equals_its_definition(seed, policy):
     fused = fuse(dict(zip("abc", table, strict=True)), known, settings)
     np.testing.assert_allclose(fused.mean_rank, expected)
     np.testing.assert_array_equal(fused.rank, rankdata(expected, nan_policy="omit"))
+
+
+def test_weights_count_and_an_abstaining_method_does_not():
+    scores = {"a": placing_first_at(2), "b": placing_first_at(8), "c": placing_first_at(150), "d": np.full(200, np.nan)}
+    for policy in (Policy.UNION, Policy.INTERSECTION):
+        settings = RankSettings(policy=policy, weights={"a": 2, "c": 0})
+        assert fuse(scores, np.zeros(200, bool), settings).mean_rank[0] == (2 * 2 + 8) / 3
 
 
 def test_each_methods_first_path_comes_before_any_second():

@@ -10,7 +10,7 @@ from pykeen.nn import modules
 from consilience.answers import Side
 from consilience.errors import InvalidInputError
 from consilience.methods import Runtime, Training
-from consilience_kge import forms
+from consilience_kge.forms import FORMS
 from consilience_kge.methods import METHODS
 from consilience_kge.recipe import Recipe
 from consilience_kge.sampler import Sampler
@@ -18,10 +18,10 @@ from consilience_kge.trainer import Trainer, Weights
 
 CPU = torch.device("cpu")
 MODELS = {
-    "transe": (forms.TRANSE, modules.TransEInteraction(p=2)),
-    "distmult": (forms.DISTMULT, modules.DistMultInteraction()),
-    "complex": (forms.COMPLEX, modules.ComplExInteraction()),
-    "rotate": (forms.ROTATE, modules.RotatEInteraction()),
+    "transe": (FORMS["transe"], modules.TransEInteraction(p=2)),
+    "distmult": (FORMS["distmult"], modules.DistMultInteraction()),
+    "complex": (FORMS["complex"], modules.ComplExInteraction()),
+    "rotate": (FORMS["rotate"], modules.RotatEInteraction()),
 }
 BY_NAME = {method.name: method for method in METHODS}
 

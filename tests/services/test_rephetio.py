@@ -2,20 +2,28 @@ import os
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.special import expit
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 
 from consilience.answers import PathKind, Side
+from consilience.examples import Examples
 from consilience.graph.pairs import Pairs
 from consilience.logistic import fit_logistic
 from consilience.metapaths.count import PathCounter
 from consilience.metapaths.listing import list_metapaths, parse_metapath, path_kind
 from consilience.metapaths.weights import Damped
 from consilience.methods import Runtime, Training
+from consilience_rephetio.analogies import Analogies
+from consilience_rephetio.analogy_fit import JOINT_RIDGE, RIDGE, fit_analogies
+from consilience_rephetio.boosted import MECHANISM
 from consilience_rephetio.exclusions import is_excluded
 from consilience_rephetio.features import cross_fitted
+from consilience_rephetio.likeness import likeness, name_profiles
 from consilience_rephetio.rephetio import REPHETIO, RephetioSettings
 from consilience_rephetio.selection import select_metapaths
+from consilience_rephetio.trees import fit_booster, tree_arrays, tree_logits
 from consilience_rephetio.workers import TASKS
 from tests.support import random_graph
 
@@ -28,6 +36,56 @@ def test_the_elastic_net_equals_scikit_learns_where_no_weight_wants_to_be_negati
     weights, intercept = fit_logistic(features, labels, l1=4, l2=1)
     np.testing.assert_allclose([*weights, intercept], [*expected.coef_[0], *expected.intercept_], atol=5e-3)
     assert fit_logistic(1 - features, labels, l1=4, l2=1)[0][0] == 0
+
+
+def test_trees_score_as_lightgbm_does():
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(3000, 6)).astype(np.float32) * (rng.random((3000, 6)) < 0.7)
+    examples = Examples(
+        None, rng.random(3000) < expit(features[:, 0] * features[:, 1] - 1), rng.random(3000) + 1, features
+    )
+    booster = fit_booster(examples, 30, num_leaves=40)
+    np.testing.assert_allclose(tree_logits(tree_arrays(booster), features), booster.predict(features, raw_score=True))
+
+
+def test_analogies_equal_their_definitions(starter):
+    catalog = starter.catalog
+    names = {side: name_profiles(catalog.axis(side)) for side in Side}
+    treats = catalog.known(Side.DRUG, np.arange(len(catalog.drugs))).astype(np.float32)
+    cases = {side: np.unique(catalog.indications.on(side)) for side in Side}
+    drugs, diseases = (
+        likeness(starter, side, cases[side], sparse.csr_array(own), names[side]).overall
+        for side, own in zip(Side, (treats, treats.T), strict=True)
+    )
+    analogies = Analogies(starter, fit_analogies(starter, names))
+    labels = treats[np.ix_(*cases.values())]
+    kernel = np.kron(drugs[cases[Side.DRUG]], diseases[cases[Side.DISEASE]])
+    coefficients = np.linalg.solve(kernel + JOINT_RIDGE * np.eye(len(kernel)), labels.ravel())
+    for drug, disease in [(3, 7), (40, 21), (86, 49), (catalog.indications.drugs[9], catalog.indications.diseases[9])]:
+        [found] = analogies.of(Pairs(np.array([drug]), np.array([disease])))
+        others = cases[Side.DRUG] != drug
+        like, treating = drugs[drug, others], treats[cases[Side.DRUG][others], disease]
+        ridge = KernelRidge(RIDGE, kernel="precomputed").fit(drugs[cases[Side.DRUG][others]][:, others], treating)
+        expected = {
+            0: np.kron(drugs[drug], diseases[disease]) @ coefficients,
+            1: (like * treating).max(),
+            7: like @ treating / (treats[:, disease].sum() + 1),
+            13: like**3 @ treating / ((like**3).sum() + 0.05),
+            19: ridge.predict(like[None])[0],
+        }
+        np.testing.assert_allclose(found[list(expected)], list(expected.values()), atol=1e-4)
+
+
+def test_the_mechanism_ranker_ignores_what_similar_drugs_treat(local, starter):
+    part = local.bundle.part("mechanism")
+    scores = [
+        MECHANISM.load(Training(graph, Runtime()), part).score(Side.DRUG, np.arange(87))
+        for graph in (starter, local.bundle.graph)
+    ]
+    np.testing.assert_array_equal(*scores)
+    ranking = local.rank_diseases("aspirin", mechanism_only=True)
+    assert [status.method for status in ranking.header.methods] == ["mechanism"]
+    assert {path.kind for candidate in ranking.candidates for path in candidate.paths} == {PathKind.MECHANISM}
 
 
 def test_each_example_is_counted_on_the_graph_without_its_fold(tmp_path):

@@ -57,5 +57,5 @@ def test_the_demo_prints_ranked_diseases_with_paths(command, tmp_path):
     done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Diseases that metoprolol" in done.stdout
-    assert "metoprolol –inhibits→ ADRB1" in done.stdout
+    assert done.stdout.count("      metoprolol ") == 5 * 3
     assert "Traceback" not in done.stderr

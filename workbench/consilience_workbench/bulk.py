@@ -1,34 +1,48 @@
 """Scoring many queries at once."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from consilience.answers import Side
-from consilience.arrays import Bools, Floats, Ints, batches
+from consilience.arrays import Floats, Ints, batches
 from consilience.graph.catalog import Catalog
 from consilience.ranking import Ranker
 
-BLOCK_CELLS = 1 << 22
+WHOLE_CELLS = 1 << 23
+BLOCK_CELLS = 1 << 18
 
 
-def score_blocks(
-    rankers: Mapping[str, Ranker], catalog: Catalog, side: Side, queries: Ints
-) -> Iterator[tuple[Ints, dict[str, Floats]]]:
-    """Runs of the queries, each with every method's table of queries by candidates."""
-    candidates = np.arange(len(catalog.axis(side.other)))
-    # Paths cost by the node that they start from, so where the whole table is small it is made from its short side.
-    if len(candidates) < len(queries) and len(candidates) * len(catalog.axis(side)) <= BLOCK_CELLS:
-        yield queries, {name: ranker.score(side.other, candidates).T[queries] for name, ranker in rankers.items()}
-        return
-    for block in batches(queries, max(1, BLOCK_CELLS // len(candidates))):
-        yield block, {name: ranker.score(side, block) for name, ranker in rankers.items()}
+@dataclass(frozen=True)
+class Bulk:
+    catalog: Catalog
+    rankers: Mapping[str, Ranker]
+    whole: Mapping[str, Floats] | None
+    """Each method's drugs by diseases, where that is small."""
 
+    @classmethod
+    def of(cls, catalog: Catalog, rankers: Mapping[str, Ranker]) -> "Bulk":
+        if len(catalog.drugs) * len(catalog.diseases) > WHOLE_CELLS:
+            return cls(catalog, rankers, None)
+        # Paths cost by the node that they start from, so the table is made from its short side.
+        side = min(Side, key=lambda side: len(catalog.axis(side)))
+        tables = {name: ranker.score(side, np.arange(len(catalog.axis(side)))) for name, ranker in rankers.items()}
+        return cls(catalog, rankers, {name: own if side is Side.DRUG else own.T for name, own in tables.items()})
 
-def scored_queries(
-    rankers: Mapping[str, Ranker], catalog: Catalog, side: Side, queries: Ints
-) -> Iterator[tuple[int, dict[str, Floats], Bools]]:
-    """Each query, every method's scores, and which candidates are known indications."""
-    for block, tables in score_blocks(rankers, catalog, side, queries):
-        for row, (query, known) in enumerate(zip(block.tolist(), catalog.known(side, block), strict=True)):
-            yield query, {name: table[row] for name, table in tables.items()}, known
+    def table(self, method: str, side: Side, queries: Ints) -> Floats:
+        """Queries by candidates."""
+        if self.whole is None:
+            return self.rankers[method].score(side, queries)
+        return (self.whole[method] if side is Side.DRUG else self.whole[method].T)[queries]
+
+    def tables(self, side: Side, queries: Ints) -> dict[str, Floats]:
+        return {method: self.table(method, side, queries) for method in self.rankers}
+
+    def runs(self, side: Side, queries: Ints | None = None) -> list[Ints]:
+        """The queries, by default all of them in order of id, in runs whose tables stay small."""
+        queries = np.argsort(self.catalog.axis(side).id_order) if queries is None else queries
+        return batches(queries, max(32, BLOCK_CELLS // len(self.catalog.axis(side.other))))
+
+    def blocks(self, side: Side, queries: Ints | None = None) -> Iterator[tuple[Ints, dict[str, Floats]]]:
+        return ((run, self.tables(side, run)) for run in self.runs(side, queries))

@@ -28,6 +28,7 @@ class LocalBundle(Source):
         self._context = self.bundle.context(runtime or Runtime())
         self._backends: dict[str, Backend] = {}
         self._ensemble = Ensemble(self.bundle, {entry.backend: self for entry in self.bundle.manifest.methods.values()})
+        self.fusion = self._ensemble.fusion
 
     def stream(self, side: Side, name: str, **options: Unpack[RankOptions]) -> Iterator[Header | Candidate]:
         return _pulled(self._ensemble.rank(side, name, RankSettings(**options)))

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet
@@ -19,7 +18,6 @@ from consilience_workbench.cells import sheet_cell
 from consilience_workbench.files import replacing
 
 SUFFIXES = (".tsv", ".csv", ".jsonl", ".parquet")
-BATCH_ROWS = 1 << 17
 
 
 def write_pair_table(path: Path, catalog: Catalog, pieces: Iterable[Mapping[str, Array]]) -> int:
@@ -33,31 +31,19 @@ def write_pair_table(path: Path, catalog: Catalog, pieces: Iterable[Mapping[str,
     quoted = suffix == ".csv" or any('"' in text for texts in labels.values() for text in texts)
     columns = {key: pa.array(texts, pa.string()) for key, texts in labels.items()}
 
-    def as_table(batch: dict[str, Array]) -> pa.Table:
+    def as_table(batch: Mapping[str, Array]) -> pa.Table:
         named = {f"{side}_{name}": texts.take(batch[side]) for (side, name), texts in columns.items()}
         return pa.table(named | {n: pa.array(a, from_pandas=True) for n, a in batch.items() if n not in tuple(Side)})
 
     rows = 0
     with replacing(path) as scratch:
-        tables = map(as_table, _batched(pieces))
+        tables = map(as_table, pieces)
         first = next(tables)
         with _writer(scratch, suffix, first.schema, quoted) as write:
             for table in chain([first], tables):
                 write(table)
                 rows += len(table)
     return rows
-
-
-def _batched(pieces: Iterable[Mapping[str, Array]]) -> Iterator[dict[str, Array]]:
-    waiting: list[Mapping[str, Array]] = []
-    rows = 0
-    for piece in chain(pieces, [None]):
-        if piece is not None:
-            waiting.append(piece)
-            rows += len(piece[Side.DRUG])
-        if waiting and (piece is None or rows >= BATCH_ROWS):
-            yield {name: np.concatenate([own[name] for own in waiting]) for name in waiting[0]}
-            waiting, rows = [], 0
 
 
 @contextmanager

@@ -9,9 +9,11 @@ from consilience.graph.catalog import Catalog
 from consilience.graph.graph import Graph
 from consilience.graph.pairs import Pairs
 from consilience.methods import Part, Runtime, Training
-from consilience.progress import Progress, silent
+from consilience.progress import Progress, labelled, silent
 from consilience.requests import Preset
+from consilience_ensemble.stack import STACK
 from consilience_workbench.plan import Planned
+from consilience_workbench.stacking import fit_stack
 
 LEAST_INDICATIONS = 5
 
@@ -35,8 +37,8 @@ class Trained:
     manifest: Manifest
 
 
-def train(whole: Graph, job: Job, progress: Progress = silent) -> Trained:
-    """Fit every planned method. One that cannot apply to the graph abstains, and the rest still train."""
+def training_graph(whole: Graph, job: Job) -> Graph:
+    """The graph without the job's hidden pairs."""
     if job.held_out.contains(job.dev.drugs, job.dev.diseases).any():
         raise InvalidInputError("--dev and --hold-out share pairs; held-out pairs must guide nothing")
     graph = whole.without(Pairs.joined(job.held_out, job.dev))
@@ -44,32 +46,41 @@ def train(whole: Graph, job: Job, progress: Progress = silent) -> Trained:
         raise InvalidInputError(
             f"too few indications to learn from: {count} remain, and {LEAST_INDICATIONS} are needed"
         )
-    parts, entries = {}, {}
-    with Training(graph, job.runtime, job.seed) as training:
-        for name, planned in job.plan.items():
+    return graph
+
+
+def train(whole: Graph, job: Job, progress: Progress = silent) -> Trained:
+    """Fit every planned method, then the stack. A method that cannot apply abstains, and the rest still train."""
+    graph = training_graph(whole, job)
+    parts, abstentions = {}, {}
+    with Training(graph, job.runtime, job.seed, held_out=Pairs.joined(job.held_out, job.dev)) as training:
+        # Imports first: they are quick, and may be refused.
+        for name, planned in sorted(job.plan.items(), key=lambda item: not item[1].imported):
             training.progress = labelled(progress, name)
-            abstention = ""
             try:
                 parts[name] = planned.method.fit(training, planned.settings)
             except NotApplicableError as error:
-                abstention = str(error)
-            entries[name] = MethodEntry(
-                backend=planned.backend,
-                explains=planned.method.explains,
-                settings=asdict(planned.settings),
-                abstention=abstention,
-            )
-    if not parts:
-        reasons = "; ".join(f"{name}: {entry.abstention}" for name, entry in entries.items())
-        raise InvalidInputError(f"no method can be fitted to this graph ({reasons})")
+                abstentions[name] = str(error)
+        if not parts:
+            reasons = "; ".join(f"{name}: {reason}" for name, reason in abstentions.items())
+            raise InvalidInputError(f"no method can be fitted to this graph ({reasons})")
+        stacked = {name: planned for name, planned in job.plan.items() if name in parts and not planned.imported}
+        parts[STACK] = fit_stack(training, stacked, parts, progress)
+    entries = {
+        name: MethodEntry(
+            backend=planned.backend,
+            family=planned.method.name,
+            explains=planned.method.explains,
+            mechanistic=planned.method.mechanistic,
+            settings=asdict(planned.settings),
+            abstention=abstentions.get(name, ""),
+        )
+        for name, planned in job.plan.items()
+    }
     held_out, dev = (_ids(graph.catalog, pairs.distinct()) for pairs in (job.held_out, job.dev))
     return Trained(
         graph, parts, Manifest(seed=job.seed, preset=job.preset, methods=entries, held_out=held_out, dev=dev)
     )
-
-
-def labelled(progress: Progress, label: str) -> Progress:
-    return lambda stage, done, total: progress(f"{label}: {stage}", done, total)
 
 
 def _ids(catalog: Catalog, pairs: Pairs) -> list[tuple[str, str]]:

@@ -17,7 +17,10 @@ class MethodEntry(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     backend: str
+    family: str
+    """The registered method that loads it. Several voters may come from one, under names of their own."""
     explains: bool
+    mechanistic: bool
     settings: dict[str, Any]
     abstention: str = ""
     """Why the method could not be fitted. Such a method has no files."""

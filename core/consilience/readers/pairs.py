@@ -12,7 +12,7 @@ from consilience.readers.tables import Table, read_table
 
 HEADINGS = {
     "drug": r"(drug|compound|chemical|drugbank)s?(_?(id|name))?",
-    "disease": r"(disease|indication|condition|doid)s?(_?(id|name))?",
+    "disease": r"(disease|indication|ind|condition|doid)s?(_?(id|name))?",
 }
 
 

@@ -90,6 +90,8 @@ def header_fields(header: Header) -> Fields:
         "k": header.k,
         "penalty": header.penalty,
         "methods": list(map(status_fields, header.methods)),
+        "held_out_fraction": header.held_out_fraction,
+        "weights": header.weights,
     }
 
 
@@ -102,6 +104,8 @@ def read_header(message: ensemble_pb2.Header) -> Header:
         k=message.k,
         penalty=message.penalty,
         methods=tuple(map(read_status, message.methods)),
+        held_out_fraction=message.held_out_fraction,
+        weights=dict(sorted(message.weights.items())),
     )
 
 
@@ -110,6 +114,7 @@ def candidate_fields(candidate: Candidate) -> Fields:
         "node": node_fields(candidate.node),
         "rank": candidate.rank,
         "score": candidate.score,
+        "reliability": candidate.reliability,
         "mean_rank": candidate.mean_rank,
         "known": candidate.known,
         "method_ranks": candidate.method_ranks,
@@ -123,6 +128,7 @@ def read_candidate(message: ensemble_pb2.Candidate) -> Candidate:
         node=read_node(message.node),
         rank=message.rank,
         score=message.score,
+        reliability=message.reliability if message.HasField("reliability") else None,
         mean_rank=message.mean_rank,
         known=message.known,
         method_ranks=dict(sorted(message.method_ranks.items())),

@@ -25,37 +25,49 @@ _sym_db = _symbol_database.Default()
 from consilience.v1 import types_pb2 as consilience_dot_v1_dot_types__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63onsilience/v1/ensemble.proto\x12\x0e\x63onsilience.v1\x1a\x1a\x63onsilience/v1/types.proto\"\xf3\x01\n\x13RankDiseasesRequest\x12\x0c\n\x04\x64rug\x18\x01 \x01(\t\x12\x10\n\x03top\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12&\n\x06policy\x18\x03 \x01(\x0e\x32\x16.consilience.v1.Policy\x12\x0e\n\x01k\x18\x04 \x01(\x05H\x01\x88\x01\x01\x12\x14\n\x07penalty\x18\x05 \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07methods\x18\x06 \x03(\t\x12\x12\n\x05paths\x18\x07 \x01(\x05H\x03\x88\x01\x01\x12\x15\n\rinclude_known\x18\x08 \x01(\x08\x12\x0e\n\x06strict\x18\t \x01(\x08\x42\x06\n\x04_topB\x04\n\x02_kB\n\n\x08_penaltyB\x08\n\x06_paths\"\xf3\x01\n\x10RankDrugsRequest\x12\x0f\n\x07\x64isease\x18\x01 \x01(\t\x12\x10\n\x03top\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12&\n\x06policy\x18\x03 \x01(\x0e\x32\x16.consilience.v1.Policy\x12\x0e\n\x01k\x18\x04 \x01(\x05H\x01\x88\x01\x01\x12\x14\n\x07penalty\x18\x05 \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07methods\x18\x06 \x03(\t\x12\x12\n\x05paths\x18\x07 \x01(\x05H\x03\x88\x01\x01\x12\x15\n\rinclude_known\x18\x08 \x01(\x08\x12\x0e\n\x06strict\x18\t \x01(\x08\x42\x06\n\x04_topB\x04\n\x02_kB\n\n\x08_penaltyB\x08\n\x06_paths\"x\n\x14RankDiseasesResponse\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x16.consilience.v1.HeaderH\x00\x12.\n\tcandidate\x18\x02 \x01(\x0b\x32\x19.consilience.v1.CandidateH\x00\x42\x06\n\x04item\"u\n\x11RankDrugsResponse\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x16.consilience.v1.HeaderH\x00\x12.\n\tcandidate\x18\x02 \x01(\x0b\x32\x19.consilience.v1.CandidateH\x00\x42\x06\n\x04item\"\xbd\x01\n\x06Header\x12#\n\x05query\x18\x01 \x01(\x0b\x32\x14.consilience.v1.Node\x12\x0e\n\x06\x62undle\x18\x02 \x01(\t\x12&\n\x06policy\x18\x03 \x01(\x0e\x32\x16.consilience.v1.Policy\x12\x0b\n\x03top\x18\x04 \x01(\x05\x12\t\n\x01k\x18\x05 \x01(\x05\x12\x0f\n\x07penalty\x18\x06 \x01(\x01\x12-\n\x07methods\x18\x07 \x03(\x0b\x32\x1c.consilience.v1.MethodStatus\"\xa0\x02\n\tCandidate\x12\"\n\x04node\x18\x01 \x01(\x0b\x32\x14.consilience.v1.Node\x12\x0c\n\x04rank\x18\x02 \x01(\x01\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x11\n\tmean_rank\x18\x04 \x01(\x01\x12\r\n\x05known\x18\x05 \x01(\x08\x12@\n\x0cmethod_ranks\x18\x06 \x03(\x0b\x32*.consilience.v1.Candidate.MethodRanksEntry\x12#\n\x05paths\x18\x07 \x03(\x0b\x32\x14.consilience.v1.Path\x12\x15\n\rpaths_missing\x18\x08 \x03(\t\x1a\x32\n\x10MethodRanksEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"%\n\x04Pair\x12\x0c\n\x04\x64rug\x18\x01 \x01(\t\x12\x0f\n\x07\x64isease\x18\x02 \x01(\t\"t\n\x0e\x45xplainRequest\x12#\n\x05pairs\x18\x01 \x03(\x0b\x32\x14.consilience.v1.Pair\x12\x12\n\x05paths\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07methods\x18\x03 \x03(\t\x12\x0e\n\x06strict\x18\x04 \x01(\x08\x42\x08\n\x06_paths\"\xa7\x01\n\x0f\x45xplainResponse\x12\"\n\x04\x64rug\x18\x01 \x01(\x0b\x32\x14.consilience.v1.Node\x12%\n\x07\x64isease\x18\x02 \x01(\x0b\x32\x14.consilience.v1.Node\x12\r\n\x05known\x18\x03 \x01(\x08\x12#\n\x05paths\x18\x04 \x03(\x0b\x32\x14.consilience.v1.Path\x12\x15\n\rpaths_missing\x18\x05 \x03(\t*K\n\x06Policy\x12\x16\n\x12POLICY_UNSPECIFIED\x10\x00\x12\x10\n\x0cPOLICY_UNION\x10\x01\x12\x17\n\x13POLICY_INTERSECTION\x10\x02\x32\x90\x02\n\x0f\x45nsembleService\x12[\n\x0cRankDiseases\x12#.consilience.v1.RankDiseasesRequest\x1a$.consilience.v1.RankDiseasesResponse0\x01\x12R\n\tRankDrugs\x12 .consilience.v1.RankDrugsRequest\x1a!.consilience.v1.RankDrugsResponse0\x01\x12L\n\x07\x45xplain\x12\x1e.consilience.v1.ExplainRequest\x1a\x1f.consilience.v1.ExplainResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x63onsilience/v1/ensemble.proto\x12\x0e\x63onsilience.v1\x1a\x1a\x63onsilience/v1/types.proto\"\xfe\x02\n\x13RankDiseasesRequest\x12\x0c\n\x04\x64rug\x18\x01 \x01(\t\x12\x10\n\x03top\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12&\n\x06policy\x18\x03 \x01(\x0e\x32\x16.consilience.v1.Policy\x12\x0e\n\x01k\x18\x04 \x01(\x05H\x01\x88\x01\x01\x12\x14\n\x07penalty\x18\x05 \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07methods\x18\x06 \x03(\t\x12\x12\n\x05paths\x18\x07 \x01(\x05H\x03\x88\x01\x01\x12\x15\n\rinclude_known\x18\x08 \x01(\x08\x12\x0e\n\x06strict\x18\t \x01(\x08\x12\x41\n\x07weights\x18\n \x03(\x0b\x32\x30.consilience.v1.RankDiseasesRequest.WeightsEntry\x12\x16\n\x0emechanism_only\x18\x0b \x01(\x08\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x06\n\x04_topB\x04\n\x02_kB\n\n\x08_penaltyB\x08\n\x06_paths\"\xfb\x02\n\x10RankDrugsRequest\x12\x0f\n\x07\x64isease\x18\x01 \x01(\t\x12\x10\n\x03top\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12&\n\x06policy\x18\x03 \x01(\x0e\x32\x16.consilience.v1.Policy\x12\x0e\n\x01k\x18\x04 \x01(\x05H\x01\x88\x01\x01\x12\x14\n\x07penalty\x18\x05 \x01(\x01H\x02\x88\x01\x01\x12\x0f\n\x07methods\x18\x06 \x03(\t\x12\x12\n\x05paths\x18\x07 \x01(\x05H\x03\x88\x01\x01\x12\x15\n\rinclude_known\x18\x08 \x01(\x08\x12\x0e\n\x06strict\x18\t \x01(\x08\x12>\n\x07weights\x18\n \x03(\x0b\x32-.consilience.v1.RankDrugsRequest.WeightsEntry\x12\x16\n\x0emechanism_only\x18\x0b \x01(\x08\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x06\n\x04_topB\x04\n\x02_kB\n\n\x08_penaltyB\x08\n\x06_paths\"x\n\x14RankDiseasesResponse\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x16.consilience.v1.HeaderH\x00\x12.\n\tcandidate\x18\x02 \x01(\x0b\x32\x19.consilience.v1.CandidateH\x00\x42\x06\n\x04item\"u\n\x11RankDrugsResponse\x12(\n\x06header\x18\x01 \x01(\x0b\x32\x16.consilience.v1.HeaderH\x00\x12.\n\tcandidate\x18\x02 \x01(\x0b\x32\x19.consilience.v1.CandidateH\x00\x42\x06\n\x04item\"\xbe\x02\n\x06Header\x12#\n\x05query\x18\x01 \x01(\x0b\x32\x14.consilience.v1.Node\x12\x0e\n\x06\x62undle\x18\x02 \x01(\t\x12&\n\x06policy\x18\x03 \x01(\x0e\x32\x16.consilience.v1.Policy\x12\x0b\n\x03top\x18\x04 \x01(\x05\x12\t\n\x01k\x18\x05 \x01(\x05\x12\x0f\n\x07penalty\x18\x06 \x01(\x01\x12-\n\x07methods\x18\x07 \x03(\x0b\x32\x1c.consilience.v1.MethodStatus\x12\x19\n\x11held_out_fraction\x18\x08 \x01(\x01\x12\x34\n\x07weights\x18\t \x03(\x0b\x32#.consilience.v1.Header.WeightsEntry\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"\xca\x02\n\tCandidate\x12\"\n\x04node\x18\x01 \x01(\x0b\x32\x14.consilience.v1.Node\x12\x0c\n\x04rank\x18\x02 \x01(\x01\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x11\n\tmean_rank\x18\x04 \x01(\x01\x12\r\n\x05known\x18\x05 \x01(\x08\x12@\n\x0cmethod_ranks\x18\x06 \x03(\x0b\x32*.consilience.v1.Candidate.MethodRanksEntry\x12#\n\x05paths\x18\x07 \x03(\x0b\x32\x14.consilience.v1.Path\x12\x15\n\rpaths_missing\x18\x08 \x03(\t\x12\x18\n\x0breliability\x18\t \x01(\x01H\x00\x88\x01\x01\x1a\x32\n\x10MethodRanksEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0e\n\x0c_reliability\"%\n\x04Pair\x12\x0c\n\x04\x64rug\x18\x01 \x01(\t\x12\x0f\n\x07\x64isease\x18\x02 \x01(\t\"t\n\x0e\x45xplainRequest\x12#\n\x05pairs\x18\x01 \x03(\x0b\x32\x14.consilience.v1.Pair\x12\x12\n\x05paths\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x0f\n\x07methods\x18\x03 \x03(\t\x12\x0e\n\x06strict\x18\x04 \x01(\x08\x42\x08\n\x06_paths\"\xa7\x01\n\x0f\x45xplainResponse\x12\"\n\x04\x64rug\x18\x01 \x01(\x0b\x32\x14.consilience.v1.Node\x12%\n\x07\x64isease\x18\x02 \x01(\x0b\x32\x14.consilience.v1.Node\x12\r\n\x05known\x18\x03 \x01(\x08\x12#\n\x05paths\x18\x04 \x03(\x0b\x32\x14.consilience.v1.Path\x12\x15\n\rpaths_missing\x18\x05 \x03(\t*_\n\x06Policy\x12\x16\n\x12POLICY_UNSPECIFIED\x10\x00\x12\x10\n\x0cPOLICY_UNION\x10\x01\x12\x17\n\x13POLICY_INTERSECTION\x10\x02\x12\x12\n\x0ePOLICY_LEARNED\x10\x03\x32\x90\x02\n\x0f\x45nsembleService\x12[\n\x0cRankDiseases\x12#.consilience.v1.RankDiseasesRequest\x1a$.consilience.v1.RankDiseasesResponse0\x01\x12R\n\tRankDrugs\x12 .consilience.v1.RankDrugsRequest\x1a!.consilience.v1.RankDrugsResponse0\x01\x12L\n\x07\x45xplain\x12\x1e.consilience.v1.ExplainRequest\x1a\x1f.consilience.v1.ExplainResponse0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'consilience.v1.ensemble_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
+  _globals['_RANKDISEASESREQUEST_WEIGHTSENTRY']._loaded_options = None
+  _globals['_RANKDISEASESREQUEST_WEIGHTSENTRY']._serialized_options = b'8\001'
+  _globals['_RANKDRUGSREQUEST_WEIGHTSENTRY']._loaded_options = None
+  _globals['_RANKDRUGSREQUEST_WEIGHTSENTRY']._serialized_options = b'8\001'
+  _globals['_HEADER_WEIGHTSENTRY']._loaded_options = None
+  _globals['_HEADER_WEIGHTSENTRY']._serialized_options = b'8\001'
   _globals['_CANDIDATE_METHODRANKSENTRY']._loaded_options = None
   _globals['_CANDIDATE_METHODRANKSENTRY']._serialized_options = b'8\001'
-  _globals['_POLICY']._serialized_start=1620
-  _globals['_POLICY']._serialized_end=1695
+  _globals['_POLICY']._serialized_start=2066
+  _globals['_POLICY']._serialized_end=2161
   _globals['_RANKDISEASESREQUEST']._serialized_start=78
-  _globals['_RANKDISEASESREQUEST']._serialized_end=321
-  _globals['_RANKDRUGSREQUEST']._serialized_start=324
-  _globals['_RANKDRUGSREQUEST']._serialized_end=567
-  _globals['_RANKDISEASESRESPONSE']._serialized_start=569
-  _globals['_RANKDISEASESRESPONSE']._serialized_end=689
-  _globals['_RANKDRUGSRESPONSE']._serialized_start=691
-  _globals['_RANKDRUGSRESPONSE']._serialized_end=808
-  _globals['_HEADER']._serialized_start=811
-  _globals['_HEADER']._serialized_end=1000
-  _globals['_CANDIDATE']._serialized_start=1003
-  _globals['_CANDIDATE']._serialized_end=1291
-  _globals['_CANDIDATE_METHODRANKSENTRY']._serialized_start=1241
-  _globals['_CANDIDATE_METHODRANKSENTRY']._serialized_end=1291
-  _globals['_PAIR']._serialized_start=1293
-  _globals['_PAIR']._serialized_end=1330
-  _globals['_EXPLAINREQUEST']._serialized_start=1332
-  _globals['_EXPLAINREQUEST']._serialized_end=1448
-  _globals['_EXPLAINRESPONSE']._serialized_start=1451
-  _globals['_EXPLAINRESPONSE']._serialized_end=1618
-  _globals['_ENSEMBLESERVICE']._serialized_start=1698
-  _globals['_ENSEMBLESERVICE']._serialized_end=1970
+  _globals['_RANKDISEASESREQUEST']._serialized_end=460
+  _globals['_RANKDISEASESREQUEST_WEIGHTSENTRY']._serialized_start=378
+  _globals['_RANKDISEASESREQUEST_WEIGHTSENTRY']._serialized_end=424
+  _globals['_RANKDRUGSREQUEST']._serialized_start=463
+  _globals['_RANKDRUGSREQUEST']._serialized_end=842
+  _globals['_RANKDRUGSREQUEST_WEIGHTSENTRY']._serialized_start=378
+  _globals['_RANKDRUGSREQUEST_WEIGHTSENTRY']._serialized_end=424
+  _globals['_RANKDISEASESRESPONSE']._serialized_start=844
+  _globals['_RANKDISEASESRESPONSE']._serialized_end=964
+  _globals['_RANKDRUGSRESPONSE']._serialized_start=966
+  _globals['_RANKDRUGSRESPONSE']._serialized_end=1083
+  _globals['_HEADER']._serialized_start=1086
+  _globals['_HEADER']._serialized_end=1404
+  _globals['_HEADER_WEIGHTSENTRY']._serialized_start=378
+  _globals['_HEADER_WEIGHTSENTRY']._serialized_end=424
+  _globals['_CANDIDATE']._serialized_start=1407
+  _globals['_CANDIDATE']._serialized_end=1737
+  _globals['_CANDIDATE_METHODRANKSENTRY']._serialized_start=1671
+  _globals['_CANDIDATE_METHODRANKSENTRY']._serialized_end=1721
+  _globals['_PAIR']._serialized_start=1739
+  _globals['_PAIR']._serialized_end=1776
+  _globals['_EXPLAINREQUEST']._serialized_start=1778
+  _globals['_EXPLAINREQUEST']._serialized_end=1894
+  _globals['_EXPLAINRESPONSE']._serialized_start=1897
+  _globals['_EXPLAINRESPONSE']._serialized_end=2064
+  _globals['_ENSEMBLESERVICE']._serialized_start=2164
+  _globals['_ENSEMBLESERVICE']._serialized_end=2436
 # @@protoc_insertion_point(module_scope)

@@ -13,12 +13,21 @@ class Policy(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     POLICY_UNSPECIFIED: _ClassVar[Policy]
     POLICY_UNION: _ClassVar[Policy]
     POLICY_INTERSECTION: _ClassVar[Policy]
+    POLICY_LEARNED: _ClassVar[Policy]
 POLICY_UNSPECIFIED: Policy
 POLICY_UNION: Policy
 POLICY_INTERSECTION: Policy
+POLICY_LEARNED: Policy
 
 class RankDiseasesRequest(_message.Message):
-    __slots__ = ("drug", "top", "policy", "k", "penalty", "methods", "paths", "include_known", "strict")
+    __slots__ = ("drug", "top", "policy", "k", "penalty", "methods", "paths", "include_known", "strict", "weights", "mechanism_only")
+    class WeightsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     DRUG_FIELD_NUMBER: _ClassVar[int]
     TOP_FIELD_NUMBER: _ClassVar[int]
     POLICY_FIELD_NUMBER: _ClassVar[int]
@@ -28,6 +37,8 @@ class RankDiseasesRequest(_message.Message):
     PATHS_FIELD_NUMBER: _ClassVar[int]
     INCLUDE_KNOWN_FIELD_NUMBER: _ClassVar[int]
     STRICT_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    MECHANISM_ONLY_FIELD_NUMBER: _ClassVar[int]
     drug: str
     top: int
     policy: Policy
@@ -37,10 +48,19 @@ class RankDiseasesRequest(_message.Message):
     paths: int
     include_known: bool
     strict: bool
-    def __init__(self, drug: _Optional[str] = ..., top: _Optional[int] = ..., policy: _Optional[_Union[Policy, str]] = ..., k: _Optional[int] = ..., penalty: _Optional[float] = ..., methods: _Optional[_Iterable[str]] = ..., paths: _Optional[int] = ..., include_known: _Optional[bool] = ..., strict: _Optional[bool] = ...) -> None: ...
+    weights: _containers.ScalarMap[str, float]
+    mechanism_only: bool
+    def __init__(self, drug: _Optional[str] = ..., top: _Optional[int] = ..., policy: _Optional[_Union[Policy, str]] = ..., k: _Optional[int] = ..., penalty: _Optional[float] = ..., methods: _Optional[_Iterable[str]] = ..., paths: _Optional[int] = ..., include_known: _Optional[bool] = ..., strict: _Optional[bool] = ..., weights: _Optional[_Mapping[str, float]] = ..., mechanism_only: _Optional[bool] = ...) -> None: ...
 
 class RankDrugsRequest(_message.Message):
-    __slots__ = ("disease", "top", "policy", "k", "penalty", "methods", "paths", "include_known", "strict")
+    __slots__ = ("disease", "top", "policy", "k", "penalty", "methods", "paths", "include_known", "strict", "weights", "mechanism_only")
+    class WeightsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     DISEASE_FIELD_NUMBER: _ClassVar[int]
     TOP_FIELD_NUMBER: _ClassVar[int]
     POLICY_FIELD_NUMBER: _ClassVar[int]
@@ -50,6 +70,8 @@ class RankDrugsRequest(_message.Message):
     PATHS_FIELD_NUMBER: _ClassVar[int]
     INCLUDE_KNOWN_FIELD_NUMBER: _ClassVar[int]
     STRICT_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
+    MECHANISM_ONLY_FIELD_NUMBER: _ClassVar[int]
     disease: str
     top: int
     policy: Policy
@@ -59,7 +81,9 @@ class RankDrugsRequest(_message.Message):
     paths: int
     include_known: bool
     strict: bool
-    def __init__(self, disease: _Optional[str] = ..., top: _Optional[int] = ..., policy: _Optional[_Union[Policy, str]] = ..., k: _Optional[int] = ..., penalty: _Optional[float] = ..., methods: _Optional[_Iterable[str]] = ..., paths: _Optional[int] = ..., include_known: _Optional[bool] = ..., strict: _Optional[bool] = ...) -> None: ...
+    weights: _containers.ScalarMap[str, float]
+    mechanism_only: bool
+    def __init__(self, disease: _Optional[str] = ..., top: _Optional[int] = ..., policy: _Optional[_Union[Policy, str]] = ..., k: _Optional[int] = ..., penalty: _Optional[float] = ..., methods: _Optional[_Iterable[str]] = ..., paths: _Optional[int] = ..., include_known: _Optional[bool] = ..., strict: _Optional[bool] = ..., weights: _Optional[_Mapping[str, float]] = ..., mechanism_only: _Optional[bool] = ...) -> None: ...
 
 class RankDiseasesResponse(_message.Message):
     __slots__ = ("header", "candidate")
@@ -78,7 +102,14 @@ class RankDrugsResponse(_message.Message):
     def __init__(self, header: _Optional[_Union[Header, _Mapping]] = ..., candidate: _Optional[_Union[Candidate, _Mapping]] = ...) -> None: ...
 
 class Header(_message.Message):
-    __slots__ = ("query", "bundle", "policy", "top", "k", "penalty", "methods")
+    __slots__ = ("query", "bundle", "policy", "top", "k", "penalty", "methods", "held_out_fraction", "weights")
+    class WeightsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     QUERY_FIELD_NUMBER: _ClassVar[int]
     BUNDLE_FIELD_NUMBER: _ClassVar[int]
     POLICY_FIELD_NUMBER: _ClassVar[int]
@@ -86,6 +117,8 @@ class Header(_message.Message):
     K_FIELD_NUMBER: _ClassVar[int]
     PENALTY_FIELD_NUMBER: _ClassVar[int]
     METHODS_FIELD_NUMBER: _ClassVar[int]
+    HELD_OUT_FRACTION_FIELD_NUMBER: _ClassVar[int]
+    WEIGHTS_FIELD_NUMBER: _ClassVar[int]
     query: _types_pb2.Node
     bundle: str
     policy: Policy
@@ -93,10 +126,12 @@ class Header(_message.Message):
     k: int
     penalty: float
     methods: _containers.RepeatedCompositeFieldContainer[_types_pb2.MethodStatus]
-    def __init__(self, query: _Optional[_Union[_types_pb2.Node, _Mapping]] = ..., bundle: _Optional[str] = ..., policy: _Optional[_Union[Policy, str]] = ..., top: _Optional[int] = ..., k: _Optional[int] = ..., penalty: _Optional[float] = ..., methods: _Optional[_Iterable[_Union[_types_pb2.MethodStatus, _Mapping]]] = ...) -> None: ...
+    held_out_fraction: float
+    weights: _containers.ScalarMap[str, float]
+    def __init__(self, query: _Optional[_Union[_types_pb2.Node, _Mapping]] = ..., bundle: _Optional[str] = ..., policy: _Optional[_Union[Policy, str]] = ..., top: _Optional[int] = ..., k: _Optional[int] = ..., penalty: _Optional[float] = ..., methods: _Optional[_Iterable[_Union[_types_pb2.MethodStatus, _Mapping]]] = ..., held_out_fraction: _Optional[float] = ..., weights: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Candidate(_message.Message):
-    __slots__ = ("node", "rank", "score", "mean_rank", "known", "method_ranks", "paths", "paths_missing")
+    __slots__ = ("node", "rank", "score", "mean_rank", "known", "method_ranks", "paths", "paths_missing", "reliability")
     class MethodRanksEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -112,6 +147,7 @@ class Candidate(_message.Message):
     METHOD_RANKS_FIELD_NUMBER: _ClassVar[int]
     PATHS_FIELD_NUMBER: _ClassVar[int]
     PATHS_MISSING_FIELD_NUMBER: _ClassVar[int]
+    RELIABILITY_FIELD_NUMBER: _ClassVar[int]
     node: _types_pb2.Node
     rank: float
     score: float
@@ -120,7 +156,8 @@ class Candidate(_message.Message):
     method_ranks: _containers.ScalarMap[str, float]
     paths: _containers.RepeatedCompositeFieldContainer[_types_pb2.Path]
     paths_missing: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, node: _Optional[_Union[_types_pb2.Node, _Mapping]] = ..., rank: _Optional[float] = ..., score: _Optional[float] = ..., mean_rank: _Optional[float] = ..., known: _Optional[bool] = ..., method_ranks: _Optional[_Mapping[str, float]] = ..., paths: _Optional[_Iterable[_Union[_types_pb2.Path, _Mapping]]] = ..., paths_missing: _Optional[_Iterable[str]] = ...) -> None: ...
+    reliability: float
+    def __init__(self, node: _Optional[_Union[_types_pb2.Node, _Mapping]] = ..., rank: _Optional[float] = ..., score: _Optional[float] = ..., mean_rank: _Optional[float] = ..., known: _Optional[bool] = ..., method_ranks: _Optional[_Mapping[str, float]] = ..., paths: _Optional[_Iterable[_Union[_types_pb2.Path, _Mapping]]] = ..., paths_missing: _Optional[_Iterable[str]] = ..., reliability: _Optional[float] = ...) -> None: ...
 
 class Pair(_message.Message):
     __slots__ = ("drug", "disease")

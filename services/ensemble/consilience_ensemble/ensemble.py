@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from math import isnan
 from typing import Protocol, TypeVar
 
 import numpy as np
 
-from consilience.answers import Candidate, Explanation, Header, MethodStatus, Path, Side, State, describe_statuses
+from consilience.answers import Candidate, Explanation, Header, MethodStatus, Node, Path, Side, State, describe_statuses
 from consilience.arrays import Ints, batches
 from consilience.backend import Explained, Scored
 from consilience.bundle.reader import Bundle
@@ -15,7 +16,7 @@ from consilience.graph.pairs import Pairs
 from consilience.ranking import best_first
 from consilience.requests import MAX_PAIRS, ExplainSettings, RankSettings, check_range, choose_methods
 from consilience_ensemble.evidence import merge_paths
-from consilience_ensemble.fusion import fuse
+from consilience_ensemble.fusion import Fused, Fusion
 
 EVIDENCE_BATCH = 25
 """Candidates whose paths are fetched together. The first ones stream out before the rest are looked up."""
@@ -34,45 +35,42 @@ class BackendLink(Protocol):
 
 
 class Ensemble:
-    """Holds names and the manifest, and nothing that changes between requests."""
+    """Holds names, the manifest and the stack, and nothing that changes between requests."""
 
     def __init__(self, bundle: Bundle, backends: Mapping[str, BackendLink]) -> None:
         self._catalog = bundle.catalog
         self._digest = bundle.digest
         self._entries = bundle.manifest.methods
         self._backends = backends
+        self.fusion = Fusion(bundle)
 
     async def rank(self, side: Side, name: str, settings: RankSettings) -> AsyncIterator[Header | Candidate]:
-        methods = choose_methods(settings.methods, list(self._entries))
+        methods = self.fusion.methods(settings)
         query = self._catalog.names[side].find(name)
         replies = await self._fan_out(methods, Scored, lambda link, own: link.scores(own, side, query))
-        scores = {reply.status.method: reply.scores for reply in replies if reply.scores is not None}
         statuses = tuple(reply.status for reply in replies)
-        if (failed := _failed(statuses)) and (settings.strict or not scores):
+        ranked = [status.method for status in statuses if status.state is State.RANKED]
+        if (failed := _failed(statuses)) and (settings.strict or not ranked):
             raise _unavailable(failed)
         node, axis = self._catalog.axis(side)[query], self._catalog.axis(side.other)
-        yield Header(node, self._digest, settings.policy, settings.top, settings.k, settings.absent_rank, statuses)
+        echo = settings.policy, settings.top, settings.k, settings.absent_rank
+        yield Header(node, self._digest, *echo, statuses, self.fusion.held_out_fraction, dict(settings.weights))
 
-        known = self._catalog.known(side, np.array([query]))[0]
-        fused = fuse(scores, known, settings)
+        unreached = np.full(len(axis), np.nan, np.float32)
+        scores = {
+            reply.status.method: (unreached if reply.scores is None else reply.scores)[None]
+            for reply in replies
+            if reply.status.state is not State.FAILED
+        }
+        fused = self.fusion.fuse(side, np.array([query]), scores, settings)
         explainers = [method for method in methods if self._entries[method].explains and settings.paths]
         missing = [status.method for status in failed if status.method in explainers]
-        for chosen in batches(best_first(fused.score, axis.id_order, settings.top), EVIDENCE_BATCH):
-            asked = [method for method in explainers if method in scores and method not in missing]
+        for chosen in batches(best_first(fused.score[0], axis.id_order, settings.top), EVIDENCE_BATCH):
+            asked = [method for method in explainers if method in ranked and method not in missing]
             paths, failed = await self._evidence(asked, side, query, chosen, settings)
             missing += [status.method for status in failed]
             for at, own_paths in zip(chosen.tolist(), paths, strict=True):
-                method_ranks = {method: float(ranks[at]) for method, ranks in sorted(fused.method_ranks.items())}
-                yield Candidate(
-                    node=axis[at],
-                    rank=float(fused.rank[at]),
-                    score=float(fused.score[at]),
-                    mean_rank=float(fused.mean_rank[at]),
-                    known=bool(known[at]),
-                    method_ranks={method: rank for method, rank in method_ranks.items() if not np.isnan(rank)},
-                    paths=own_paths,
-                    paths_missing=tuple(missing),
-                )
+                yield _candidate(fused, at, axis[at], own_paths, tuple(missing))
 
     async def explain(self, named: Sequence[tuple[str, str]], settings: ExplainSettings) -> AsyncIterator[Explanation]:
         check_range("the number of pairs", len(named), 1, MAX_PAIRS)
@@ -126,6 +124,22 @@ class Ensemble:
         answered = await asyncio.gather(*(call(backend, own) for backend, own in by_backend.items()))
         by_method = {own.status.method: own for replies in answered for own in replies}
         return [by_method[method] for method in methods]
+
+
+def _candidate(fused: Fused, at: int, node: Node, paths: tuple[Path, ...], missing: tuple[str, ...]) -> Candidate:
+    method_ranks = {method: float(ranks[0, at]) for method, ranks in sorted(fused.method_ranks.items())}
+    reliability = float(fused.reliability[0, at])
+    return Candidate(
+        node=node,
+        rank=float(fused.rank[0, at]),
+        score=float(fused.score[0, at]),
+        reliability=None if isnan(reliability) else reliability,
+        mean_rank=float(fused.mean_rank[0, at]),
+        known=bool(fused.known[0, at]),
+        method_ranks={method: rank for method, rank in method_ranks.items() if not isnan(rank)},
+        paths=paths,
+        paths_missing=missing,
+    )
 
 
 def _failed(statuses: Sequence[MethodStatus]) -> list[MethodStatus]:

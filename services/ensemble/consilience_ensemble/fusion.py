@@ -1,42 +1,98 @@
-"""The consilience paper's union and intersection. Fusion knows the training indications, and never the answer."""
+"""From the methods' scores to one list. Fusion knows the training indications, and never the answer."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from consilience.answers import Policy
-from consilience.arrays import Bools, Floats
+from consilience.answers import Policy, Side
+from consilience.arrays import Bools, Floats, Ints
+from consilience.bundle.reader import Bundle
+from consilience.errors import InvalidInputError
 from consilience.ranking import ranks
-from consilience.requests import RankSettings
+from consilience.requests import RankSettings, choose_methods
+from consilience_ensemble.stack import STACK, Stack
+from consilience_ensemble.votes import Lists
+
+
+class Fusion:
+    def __init__(self, bundle: Bundle) -> None:
+        self._catalog = bundle.catalog
+        self._entries = bundle.manifest.methods
+        self._stack = Stack(bundle.part(STACK))
+        self.held_out_fraction = self._stack.held_out_fraction
+
+    def methods(self, settings: RankSettings) -> list[str]:
+        """The methods that a request asks for."""
+        methods = choose_methods(settings.methods, list(self._entries))
+        if settings.mechanism_only and not (methods := [own for own in methods if self._entries[own].mechanistic]):
+            raise InvalidInputError(
+                "mechanism_only: no method that was trained and asked for uses mechanism paths alone"
+            )
+        if unasked := sorted(set(settings.weights) - set(methods)):
+            raise InvalidInputError(f"weights: {unasked[0][:80]!r} is not one of {', '.join(methods)}")
+        if not any(settings.weights.get(method, 1) for method in methods):
+            raise InvalidInputError("weights: at least one must be above 0")
+        fitted = [method for method in methods if not self._entries[method].abstention]
+        if settings.policy is Policy.LEARNED and fitted and not self.can_learn(fitted):
+            raise InvalidInputError(f"policy: {fitted[0]} was imported, so it votes only in a union or an intersection")
+        return methods
+
+    def can_learn(self, methods: Iterable[str]) -> bool:
+        return bool(set(methods) & set(self._stack.methods))
+
+    def fuse(self, side: Side, queries: Ints, scores: Mapping[str, Floats], settings: RankSettings) -> "Fused":
+        """`scores` has queries by candidates for each method that answered, all NaN where it abstained."""
+        return Fused(self._stack, side, queries, scores, self._catalog.known(side, queries), settings)
 
 
 @dataclass(frozen=True)
 class Fused:
-    """One query's candidates by position. NaN marks a candidate that is not on the list."""
+    """Queries by candidates, each computed when it is first read. NaN marks a candidate that is not on the list."""
 
-    score: Floats
-    rank: Floats
-    mean_rank: Floats
-    method_ranks: dict[str, Floats]
+    stack: Stack
+    side: Side
+    queries: Ints
+    scores: Mapping[str, Floats]
+    known: Bools
+    settings: RankSettings
 
+    @cached_property
+    def score(self) -> Floats:
+        if self.settings.policy is Policy.LEARNED:
+            return np.where(self._hidden, np.nan, self._logits)
+        return 1 / self.mean_rank
 
-def fuse(scores: Mapping[str, Floats], known: Bools, settings: RankSettings) -> Fused:
-    """Fuse the scores of the methods that ranked. One that abstained or failed is left out, not counted against."""
-    table = np.array(list(scores.values())).reshape(len(scores), len(known))
-    if not settings.include_known:
-        table[:, known] = np.nan
-    method_ranks = ranks(table)
-    mean_rank = mean_ranks(method_ranks, settings.policy, settings.k, settings.absent_rank)
-    score = 1 / mean_rank
-    return Fused(score, ranks(score), mean_rank, dict(zip(scores, method_ranks, strict=True)))
+    @cached_property
+    def rank(self) -> Floats:
+        return ranks(self.score)
 
+    @cached_property
+    def mean_rank(self) -> Floats:
+        """Under the learned policy, the union's. A candidate in no method's top k then has the penalty."""
+        weights = np.array([self.settings.weights.get(method, 1.0) for method in self.scores])
+        means = self._lists.mean_ranks(self.settings, weights)
+        return np.nan_to_num(means, nan=self.settings.absent_rank) if self.settings.policy is Policy.LEARNED else means
 
-def mean_ranks(method_ranks: Floats, policy: Policy, k: int, penalty: float) -> Floats:
-    """The paper's equation 3, from methods by candidates."""
-    listed = method_ranks <= k
-    votes = listed.sum(axis=0)
-    # Ranks are multiples of a half, so they add exactly and equal means tie whatever the methods' order.
-    total = np.where(listed, method_ranks, 0).sum(axis=0) + (len(listed) - votes) * penalty
-    needed = len(listed) if policy is Policy.INTERSECTION else 1
-    return np.where(votes >= max(needed, 1), total / max(len(listed), 1), np.nan)
+    @cached_property
+    def method_ranks(self) -> dict[str, Floats]:
+        return dict(zip(self.scores, self._lists.ranks, strict=True))
+
+    @cached_property
+    def reliability(self) -> Floats:
+        """From the learned score under every policy. A known indication has none."""
+        return self.stack.reliability(self.scores, np.where(self.known, np.nan, self._logits))
+
+    @property
+    def _hidden(self) -> Bools:
+        return self.known & (not self.settings.include_known)
+
+    @cached_property
+    def _lists(self) -> Lists:
+        return Lists.of(np.array(list(self.scores.values())).reshape(len(self.scores), *self.known.shape), self._hidden)
+
+    @cached_property
+    def _logits(self) -> Floats:
+        drugs = self.queries[:, None] if self.side is Side.DRUG else np.arange(self.known.shape[1])[None]
+        return self.stack.logits(self.scores, np.broadcast_to(drugs, self.known.shape))

@@ -27,7 +27,8 @@ def fit_analogies(graph: Graph, names: Mapping[Side, sparse.csr_array]) -> dict[
         arrays[f"{side}_ridge"] = np.stack([_ridge(own, cases[side], labels) for own in tables[:KERNELS]], axis=-1)
         arrays[f"{side}_likeness"] = stacked = np.stack(tables, axis=-1, dtype=np.float32)
         stacked[cases[side], np.arange(len(cases[side]))] = 0
-    coefficients = _joint_ridge(*(overall[side][cases[side]] for side in Side), among_cases)
+    drugs, diseases = (overall[side][cases[side]] for side in Side)
+    coefficients = _joint_ridge(drugs, diseases, among_cases)
     return arrays | {"joint_drugs": overall[Side.DRUG] @ coefficients, "joint_diseases": overall[Side.DISEASE]}
 
 

@@ -17,7 +17,7 @@ KNEE = 10.0
 
 @dataclass(frozen=True)
 class BlendSettings(Settings):
-    penalty: float = setting(30.0, 0, 1e6, search=(3, 300))
+    penalty: float = setting(100.0, 0, 1e6, search=(3, 500))
     """On the logistic model's squared weights."""
     trees: int = setting(250, 1, 10_000, search=(80, 600))
     leaves: int = setting(15, 2, 64, search=(4, 40))

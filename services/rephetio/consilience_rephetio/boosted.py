@@ -147,7 +147,10 @@ class BoostedRanker:
         return scores.reshape(len(queries), -1)
 
 
-_PRESETS = {Preset.QUICK: {"max_length": 3, "trees": 80, "learning_rate": 0.15}, Preset.THOROUGH: {"negatives": 150}}
+_PRESETS: dict[Preset, dict[str, float]] = {
+    Preset.QUICK: {"max_length": 3, "trees": 80, "learning_rate": 0.15},
+    Preset.THOROUGH: {"negatives": 150},
+}
 
 BOOSTED = Method("boosted", BoostedSettings(), fit_boosted, partial(BoostedRanker, "boosted"), _PRESETS, explains=True)
 MECHANISM = Method(

@@ -16,7 +16,7 @@ TOGETHER = 64
 PARAMETERS = {
     "objective": "binary",
     "max_depth": DEPTH,
-    "max_bin": 63,
+    "max_bin": 255,
     "feature_fraction": 0.25,
     "min_sum_hessian_in_leaf": 1,
     "max_delta_step": 2,

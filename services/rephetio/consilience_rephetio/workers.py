@@ -28,11 +28,11 @@ class Counters:
     """A worker's path counters for one graph, the recent ones kept."""
 
     def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+        self.graph = graph
         self.get = lru_cache(maxsize=32)(self._make)
 
     def _make(self, damping: float, hidden: PairSet | None = None) -> PathCounter:
-        return PathCounter(self._graph.without(hidden) if hidden else self._graph, Damped(damping))
+        return PathCounter(self.graph.without(hidden) if hidden else self.graph, Damped(damping))
 
 
 Task: TypeAlias = Callable[[Counters], T]
