@@ -45,7 +45,9 @@ def _as_complex(vectors: Vectors) -> Vectors:
     return vectors.view(vectors.dtype.to_complex())
 
 
-TRANSE = Form(translates=True, distance=True)
-DISTMULT = Form()
-COMPLEX = Form(complex=True)
-ROTATE = Form(complex=True, distance=True, rotates=True)
+FORMS = {
+    "transe": Form(translates=True, distance=True),
+    "distmult": Form(),
+    "complex": Form(complex=True),
+    "rotate": Form(complex=True, distance=True, rotates=True),
+}

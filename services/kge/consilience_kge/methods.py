@@ -4,15 +4,17 @@ from functools import partial
 
 from consilience.methods import Method, Part, Training
 from consilience.requests import Preset
-from consilience_kge import forms
-from consilience_kge.forms import Form
+from consilience_kge.forms import FORMS
+from consilience_kge.pykeen_voter import PYKEEN
 from consilience_kge.ranker import EmbeddingRanker
 from consilience_kge.recipe import Recipe
 
 PRESETS = {Preset.QUICK: {"length": 0.25}, Preset.THOROUGH: {"length": 4.0, "dimensions": 256}}
 
 
-def _embedding(name: str, form: Form, recipe: Recipe) -> Method[Recipe]:
+def _embedding(name: str, recipe: Recipe) -> Method[Recipe]:
+    form = FORMS[name]
+
     def fit(training: Training, settings: Recipe) -> Part:
         from consilience_kge.fitting import fit_embedding  # Ranking from a local bundle never waits for torch.
 
@@ -24,8 +26,9 @@ def _embedding(name: str, form: Form, recipe: Recipe) -> Method[Recipe]:
 _BILINEAR = Recipe(sharpness=1.0, learning_rate=0.1, relation_learning_rate=0.01, decay=0.2)
 
 METHODS = (
-    _embedding("transe", forms.TRANSE, Recipe()),
-    _embedding("distmult", forms.DISTMULT, _BILINEAR),
-    _embedding("complex", forms.COMPLEX, _BILINEAR),
-    _embedding("rotate", forms.ROTATE, Recipe(length=2.0, relation_learning_rate=0.25, decay=0.1)),
+    _embedding("transe", Recipe()),
+    _embedding("distmult", _BILINEAR),
+    _embedding("complex", _BILINEAR),
+    _embedding("rotate", Recipe(length=2.0, relation_learning_rate=0.25, decay=0.1)),
+    PYKEEN,
 )
