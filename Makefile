@@ -14,7 +14,7 @@ demo: install
 install: .venv/.installed
 
 test: .venv/.developing
-	@scripts/install-tools redis-server grpcurl
+	@scripts/install-tools redis-server grpcurl chromium
 	$(BIN)/python -m pytest $(ARGS)
 
 lint: .venv/.developing

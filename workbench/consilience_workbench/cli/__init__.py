@@ -8,7 +8,7 @@ import typer
 
 from consilience.errors import ConsilienceError
 from consilience_workbench.cells import printable
-from consilience_workbench.cli import graphs, models, queries, services
+from consilience_workbench.cli import evaluation, exports, graphs, models, queries, services
 
 app = typer.Typer(
     help="Drug-repurposing candidates from a knowledge graph, with the paths behind them. "
@@ -26,7 +26,10 @@ for command in (
     services.serve,
     queries.rank,
     queries.explain,
-    models.export,
+    exports.export,
+    evaluation.evaluate,
+    models.tune,
+    exports.export_pykeen,
     graphs.dwpc,
 ):
     app.command()(command)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from itertools import chain
 
-from consilience.answers import Candidate, Explanation, Node, Path, Ranking, Side, State, describe_statuses
+from consilience.answers import Candidate, Explanation, Node, Path, Policy, Ranking, Side, State, describe_statuses
 from consilience_workbench.cells import printable
 from consilience_workbench.cli.options import Format
 from consilience_workbench.cli.terminal import BOLD, DIM, Row, note, print_json, print_tsv, styled, table_lines
@@ -31,13 +31,13 @@ def _ranking_tsv(ranking: Ranking, side: Side) -> None:
     rows = (
         {
             **_pair_cells(*side.pair(ranking.header.query, candidate.node)),
-            **{name: getattr(candidate, name) for name in ("rank", "score", "mean_rank", "known")},
+            **{name: getattr(candidate, name) for name in ("rank", "score", "reliability", "mean_rank", "known")},
             **{f"rank_{method}": rank for method, rank in candidate.method_ranks.items()},
             "paths": " | ".join(map(str, candidate.paths)),
         }
         for candidate in ranking.candidates
     )
-    print_tsv([*PAIR_COLUMNS, "rank", "score", "mean_rank", *methods, "known", "paths"], rows)
+    print_tsv([*PAIR_COLUMNS, "rank", "score", "reliability", "mean_rank", *methods, "known", "paths"], rows)
 
 
 def _ranking_table(ranking: Ranking, side: Side) -> None:
@@ -45,8 +45,13 @@ def _ranking_table(ranking: Ranking, side: Side) -> None:
     question = "Diseases that {} may treat" if side is Side.DRUG else "Drugs that may treat {}"
     ranked = [status.method for status in header.methods if status.state is State.RANKED]
     print(styled(question.format(_named(header.query)), BOLD))
-    how = f"Policy {header.policy}, k = {header.k}, bundle {header.bundle[:12]}"
-    print(styled(f"{how}. Research hypotheses, not medical advice.", DIM))
+    cutoff = "" if header.policy is Policy.LEARNED else f", k = {header.k}"
+    print(
+        styled(
+            f"Policy {header.policy}{cutoff}, bundle {header.bundle[:12]}. Research hypotheses, not medical advice.",
+            DIM,
+        )
+    )
     if abstained := [status for status in header.methods if status.state is State.ABSTAINED]:
         print(printable(f"Abstained: {describe_statuses(abstained)}"))
     if not ranking.candidates:
@@ -57,7 +62,8 @@ def _ranking_table(ranking: Ranking, side: Side) -> None:
             "rank": candidate.rank,
             side.other: candidate.node.name + (" (known)" if candidate.known else ""),
             "id": candidate.node.id,
-            "mean rank": candidate.mean_rank,
+            "reliability": candidate.reliability and _percent(candidate.reliability),
+            **({} if header.policy is Policy.LEARNED else {"mean rank": candidate.mean_rank}),
             **{method: candidate.method_ranks.get(method) for method in ranked},
         }
         for candidate in ranking.candidates
@@ -67,6 +73,12 @@ def _ranking_table(ranking: Ranking, side: Side) -> None:
     for line, candidate in zip(lines, ranking.candidates, strict=True):
         print(styled(line, BOLD))
         _print_paths(candidate.paths, indent=6)
+    meaning = f"how often such a score marked a hidden indication, with {header.held_out_fraction:.0%} of them hidden"
+    print("", styled(f"Reliability: {meaning}. It is not the chance that a drug works.", DIM), sep="\n")
+
+
+def _percent(share: float) -> str:
+    return f"{share:>5.1%}" if share >= 0.001 else "<0.1%"
 
 
 def show_explanations(explanations: Iterable[Explanation], style: Format) -> None:

@@ -1,4 +1,4 @@
-"""The commands that make a bundle and write out its rankings."""
+"""The commands that fit models."""
 
 import time
 from pathlib import Path
@@ -6,23 +6,23 @@ from typing import Annotated
 
 from typer import Option
 
-from consilience.answers import Side
-from consilience.errors import InvalidInputError
-from consilience.requests import Preset, RankSettings
+from consilience.requests import Preset
 from consilience_workbench.cli import options
-from consilience_workbench.cli.options import Device, given, listed
-from consilience_workbench.cli.terminal import note, progress_display
+from consilience_workbench.cli.options import Device, Format
+from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv, progress_display
 
 
 def train(
     graph: options.Graph,
     out: Annotated[Path, Option(metavar="FOLDER", help="The bundle to write.")],
     targets: options.Targets = None,
-    hold_out: Annotated[Path | None, Option(metavar="FILE", help="Pairs to hide; they guide nothing.")] = None,
-    dev: Annotated[Path | None, Option(metavar="FILE", help="More pairs to hide, which may guide tuning.")] = None,
+    hold_out: options.HoldOut = None,
+    dev: options.Dev = None,
     methods: options.Methods = None,
     preset: options.WithPreset = Preset.DEFAULT,
     changes: options.Changes = None,
+    pykeen: options.Pykeen = None,
+    tuned: options.Tuned = None,
     device: options.OnDevice = Device.AUTO,
     ray_address: options.RayAddress = "local",
     seed: options.Seed = 0,
@@ -30,19 +30,13 @@ def train(
 ) -> None:
     """Train every method on a graph, and write a bundle."""
     from consilience.bundle.writer import check_destination, write_bundle
-    from consilience.graph.pairs import Pairs
-    from consilience.methods import Runtime
-    from consilience.readers.pairs import read_pairs
     from consilience_workbench import training
-    from consilience_workbench.graphs import open_graph
-    from consilience_workbench.plan import plan_methods
+    from consilience_workbench.cli.jobs import read_job
 
     started = time.monotonic()
     check_destination(out, force)
-    plan = plan_methods(listed(methods), preset, changes or ())
-    read = open_graph(graph, targets or ()).graph
-    hidden = (read_pairs(path, read.catalog) if path else Pairs.joined() for path in (hold_out, dev))
-    job = training.Job(plan, preset, seed, Runtime(device=device, ray_address=ray_address), *hidden)
+    what = (graph, targets, hold_out, dev, methods, preset, changes, pykeen, tuned, seed)
+    read, job = read_job(*what, device=device, ray_address=ray_address)
     with progress_display() as progress:
         trained = training.train(read, job, progress)
     digest = write_bundle(out, trained.graph, trained.parts, trained.manifest, force)
@@ -53,28 +47,35 @@ def train(
     note(f"Trained on {known:,} indications in {time.monotonic() - started:.0f} s. Bundle {digest[:12]} is in {out}")
 
 
-def export(
-    bundle: Annotated[Path, Option(metavar="FOLDER", help="The bundle to rank with.")],
-    out: Annotated[Path, Option(metavar="FILE", help="A .tsv, .csv, .jsonl or .parquet file.")],
-    by: Annotated[Side, Option(help="One list per drug, or one per disease.")] = Side.DRUG,
-    top: Annotated[str, Option(metavar="N|all", help="Candidates per list.")] = "all",
-    method: Annotated[str | None, Option(metavar="NAME", help="One method's own scores, not a fusion.")] = None,
-    policy: options.WithPolicy = None,
-    k: options.Cutoff = None,
-    penalty: options.Penalty = None,
+def tune(
+    graph: options.Graph,
+    out: Annotated[Path, Option(metavar="FOLDER", help="The study; run the command again to resume it.")],
+    trials: Annotated[int, Option(min=1, max=100_000, help="For each method, counting those already run.")] = 20,
+    targets: options.Targets = None,
+    hold_out: options.HoldOut = None,
+    dev: Annotated[Path | None, Option(metavar="FILE", help="Pairs to tune on.  [default: a random fifth]")] = None,
     methods: options.Methods = None,
-    include_known: options.IncludeKnown = False,
+    preset: options.WithPreset = Preset.DEFAULT,
+    changes: options.Changes = None,
+    pykeen: options.Pykeen = None,
+    ray_address: options.RayAddress = "local",
+    seed: options.Seed = 0,
+    style: options.AsFormat = Format.TABLE,
 ) -> None:
-    """Write the rankings of all drugs, or of all diseases, to a file."""
-    from consilience_workbench import export as exporting
-    from consilience_workbench.local import LocalBundle
+    """Search each method's settings on dev pairs, for `train --tuned`."""
+    from consilience_workbench import tuning
+    from consilience_workbench.cli.jobs import read_job
 
-    fusion = given(policy=policy, k=k, penalty=penalty, methods=listed(methods) or None)
-    if method and fusion:
-        raise InvalidInputError(f"--method is not fused, so it cannot be combined with --{next(iter(fusion))}")
-    if top.lower() != "all" and not (top.isdecimal() and int(top)):
-        raise InvalidInputError(f"--top must be `all` or a number from 1, not {top!r}")
-    settings, limit = RankSettings(include_known=include_known, **fusion), int(top) if top.isdecimal() else None
-    with LocalBundle(bundle) as local, progress_display() as progress:
-        rows = exporting.export(local, out, by, settings, method, limit, progress)
-    note(f"Wrote {rows:,} rows to {out}")
+    read, job = read_job(
+        graph, targets, hold_out, dev, methods, preset, changes, pykeen, None, seed, ray_address=ray_address
+    )
+    with progress_display() as progress:
+        results = tuning.tune(read, job, out, trials, progress)
+    rows = [own | {"settings": " ".join(f"{k}={v:.3g}" for k, v in own["settings"].items())} for own in results]
+    if style is Format.JSON:
+        print_json(results)
+    elif style is Format.TSV:
+        print_tsv(list(rows[0]), rows)
+    else:
+        print_table(rows)
+    note(f"The best of many trials flatters on the dev pairs. Use the settings with: consilience train --tuned {out}")

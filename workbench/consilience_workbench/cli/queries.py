@@ -29,6 +29,8 @@ def rank(
     k: options.Cutoff = None,
     penalty: options.Penalty = None,
     methods: options.Methods = None,
+    weights: options.Weights = None,
+    mechanism_only: options.MechanismOnly = False,
     include_known: options.IncludeKnown = False,
     strict: Strict = False,
     timeout: Timeout = 120,
@@ -40,8 +42,9 @@ def rank(
         raise InvalidInputError("give either --drug or --disease")
     [(side, name)] = asked
     chosen = given(top=top, paths=paths, policy=policy, k=k, penalty=penalty, methods=listed(methods))
+    chosen |= given(weights=options.weights(weights), mechanism_only=mechanism_only, include_known=include_known)
     with _source(bundle, server, timeout) as source:
-        ranking = Ranking.collect(source.stream(side, name, include_known=include_known, strict=strict, **chosen))
+        ranking = Ranking.collect(source.stream(side, name, strict=strict, **chosen))
     show_ranking(ranking, side, style)
 
 

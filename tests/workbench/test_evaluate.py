@@ -1,0 +1,136 @@
+import json
+import shutil
+
+import numpy as np
+import pyarrow.parquet
+import pytest
+from playwright.sync_api import sync_playwright
+
+from consilience.answers import Side
+from consilience.progress import silent
+from consilience_workbench.evaluation.report import write_report
+from consilience_workbench.evaluation.runs import evaluate_bundle
+
+
+@pytest.fixture(scope="module")
+def figures(local):
+    return evaluate_bundle(local, (), False, (), 0, silent)
+
+
+@pytest.mark.parametrize("side", Side)
+@pytest.mark.parametrize(
+    ("system", "arguments"),
+    [
+        ("learned", []),
+        ("intersection", ["--policy", "intersection"]),
+        ("cbr", ["--method", "cbr"]),
+        ("learned, mechanism only", ["--mechanism-only"]),
+    ],
+)
+def test_the_figures_are_those_of_the_exported_lists(run, bundle, local, figures, tmp_path, side, system, arguments):
+    run("export", "--bundle", bundle, "--out", tmp_path / "all.parquet", "--by", side, *arguments)
+    scores = {
+        (row["drug_id"], row["disease_id"]): row["score"]
+        for row in pyarrow.parquet.read_table(tmp_path / "all.parquet").to_pylist()
+    }
+    hidden, end, reciprocal = local.bundle.manifest.held_out, int(side is Side.DISEASE), []
+    for pair in (pair for pair in hidden if pair in scores):
+        rivals = [score for other, score in scores.items() if other[end] == pair[end] and other not in hidden]
+        reciprocal.append(1 / (1 + sum((score > scores[pair]) + (score == scores[pair]) / 2 for score in rivals)))
+    found = figures[f"{side}_to_{side.other}"]["systems"][system]
+    assert found["mrr"]["value"] == pytest.approx(sum(reciprocal) / len(hidden))
+    assert found["coverage"]["value"] == pytest.approx(len(reciprocal) / len(hidden))
+    assert found["mrr"]["low"] < found["mrr"]["value"] < found["mrr"]["high"]
+
+
+def test_learned_beats_the_baselines_which_fill_every_list_alike(figures):
+    systems = figures["drug_to_disease"]["systems"]
+    for baseline in ("popularity", "degree"):
+        assert systems[baseline]["learned_gain"]["low"] > 0
+        assert systems[baseline]["top10_share_of_commonest10"] > 0.8 > systems["learned"]["top10_share_of_commonest10"]
+    assert figures["calibration"]["brier_skill"] > 0
+
+
+def test_the_subsets_end_in_the_single_methods_and_in_the_whole_ensemble(figures):
+    systems = figures["drug_to_disease"]["systems"]
+    for policy in ("union", "intersection"):
+        subsets = figures["ensembles"][policy]["subsets"]
+        assert len(subsets) == 127
+        assert subsets[0]["mrr"] == pytest.approx(systems["transe"]["mrr"]["value"])
+        assert subsets[-1]["mrr"] == pytest.approx(systems[f"{policy}, paper's methods"]["mrr"]["value"])
+        assert all(
+            own["indications"]["median"] < own["others"]["median"] for own in figures["ensembles"][policy]["sizes"]
+        )
+
+
+def test_outside_pairs_are_counted_and_measured(run, bundle, local, tmp_path):
+    ranked = [own.node.name for own in local.rank_diseases("aspirin", top=99, paths=0).candidates]
+    known = next(
+        own.node.name for own in local.rank_diseases("aspirin", top=99, include_known=True).candidates if own.known
+    )
+    rows = [(ranked[0], "Approved"), (ranked[0], "Withdrawn"), (ranked[1], "Terminated"), (ranked[20], "approved")]
+    rows += [(ranked[30], "Suspended"), (known, "Approved"), ("unheard-of", "Approved")]
+    path = tmp_path / "trials.csv"
+    path.write_text(
+        "drug_name,ind_name,status\n" + "".join(f'aspirin,"{disease}",{status}\n' for disease, status in rows)
+    )
+    found = json.loads(run("evaluate", "--bundle", bundle, "--labelled", path, "--format", "json").out)["outside"]
+    learned = found.pop("systems")["learned"]
+    assert found == {
+        "positives": 2,
+        "negatives": 2,
+        "training_indications": 1,
+        "with_both_labels": 1,
+        "unmatched_rows": 1,
+    }
+    assert (learned["auroc"]["value"], learned["positives_in_top10"], learned["negatives_in_top10"]) == (0.75, 1, 1)
+    path.write_text("drug,disease,label\naspirin,gout,maybe\n")
+    assert "line 2: the label 'maybe'" in run("evaluate", "--bundle", bundle, "--labelled", path).err
+
+
+@pytest.mark.parametrize("split", ["pair", "drug", "disease"])
+def test_cross_validation_scores_every_indication_but_those_held_out(run, tmp_path, split):
+    (tmp_path / "test.tsv").write_text("naproxen\tgout\n")
+    arguments = [
+        "--split",
+        split,
+        "--folds",
+        2,
+        "--repeats",
+        2,
+        "--methods",
+        "probcbr",
+        "--hold-out",
+        tmp_path / "test.tsv",
+    ]
+    done = run("evaluate", "starter", *arguments, "--format", "json", "--report", tmp_path / "report.html")
+    found = json.loads(done.out)["disease_to_drug"]
+    assert found["answers"] == 2 * 242
+    assert found["systems"]["learned"]["mrr"]["value"] > found["systems"]["popularity"]["mrr"]["value"]
+    assert f"Cross-validation by {split}" in (tmp_path / "report.html").read_text()
+
+
+def test_the_terminal_shows_intervals_and_baselines(run, bundle, figures):
+    mrr = figures["drug_to_disease"]["systems"]["popularity"]["mrr"]
+    assert "{value:.3f} [{low:.3f}, {high:.3f}]".format(**mrr) in run("evaluate", "--bundle", bundle).out
+    assert (
+        "drug_to_disease\tpopularity\tmrr\t{value}\t{low}\t{high}\n".format(**mrr)
+        in run("evaluate", "--bundle", bundle, "--format", "tsv").out
+    )
+
+
+def test_the_report_shows_in_a_browser_and_loads_nothing(figures, tmp_path):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    figures = json.loads(json.dumps(figures).replace('"popularity"', '"</script><b id=injected>"'))
+    write_report(tmp_path / "report.html", figures)
+    with sync_playwright() as playwright:
+        page, requests = playwright.chromium.launch(executable_path=chromium).new_page(), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto((tmp_path / "report.html").as_uri())
+        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        assert len(widths) == np.count_nonzero(widths) == 4
+        assert [url for url in requests if not url.startswith("data:")] == [page.url]
+        assert json.loads(page.text_content("#figures")) == figures
+        assert not page.locator("#injected").count()
+        assert f"{figures['drug_to_disease']['systems']['learned']['mrr']['value']:.3f}" in page.inner_text("tr.main")

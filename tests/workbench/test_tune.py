@@ -1,0 +1,28 @@
+import json
+
+import pytest
+
+from consilience.bundle.reader import Bundle
+from consilience_rephetio.workers import TASKS
+
+
+def test_a_study_runs_on_ray_resumes_and_feeds_train(run, starter, tmp_path):
+    catalog, dev = starter.catalog, starter.catalog.indications[::5]
+    rows = zip(dev.drugs, dev.diseases, strict=True)
+    (tmp_path / "dev.tsv").write_text("".join(f"{catalog.drugs[a].id}\t{catalog.diseases[b].id}\n" for a, b in rows))
+    common = ["starter", "--dev", tmp_path / "dev.tsv", "--methods", "cbr,transe", "--preset", "quick"]
+    tune = ["tune", *common, "--out", tmp_path / "study", "--format", "json"]
+    before = TASKS._value.get()
+    first = json.loads(run(*tune, "--trials", 3).out)
+    second = json.loads(run(*tune, "--trials", 6).out)
+    assert TASKS._value.get() - before == 12
+    for early, late in zip(first, second, strict=True):
+        assert (early["trials"], late["trials"]) == (3, 6)
+        assert early["start_mrr"] == late["start_mrr"] <= early["best_mrr"] <= late["best_mrr"]
+    assert "other data or settings" in run(*tune, "--seed", 1).err
+
+    run("train", *common, "--tuned", tmp_path / "study", "--out", tmp_path / "bundle")
+    figures = json.loads(run("evaluate", "--bundle", tmp_path / "bundle", "--on", "dev", "--format", "json").out)
+    for own in second:
+        assert own["settings"].items() <= Bundle(tmp_path / "bundle").manifest.methods[own["method"]].settings.items()
+        assert figures["drug_to_disease"]["systems"][own["method"]]["mrr"]["value"] == pytest.approx(own["best_mrr"])

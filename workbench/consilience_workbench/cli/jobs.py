@@ -1,0 +1,34 @@
+"""From the options that `train`, `tune` and `evaluate` share to a graph and a job."""
+
+from pathlib import Path
+from typing import Any
+
+from consilience.graph.graph import Graph
+from consilience.graph.pairs import Pairs
+from consilience.methods import Runtime
+from consilience.readers.pairs import read_pairs
+from consilience.requests import Preset
+from consilience_workbench.cli.options import listed
+from consilience_workbench.graphs import open_graph
+from consilience_workbench.plan import plan_methods
+from consilience_workbench.training import Job
+from consilience_workbench.tuned import read_tuned
+
+
+def read_job(
+    graph: Path,
+    targets: list[str] | None,
+    hold_out: Path | None,
+    dev: Path | None,
+    methods: str | None,
+    preset: Preset,
+    changes: list[str] | None,
+    pykeen: list[str] | None,
+    tuned: Path | None,
+    seed: int,
+    **runtime: Any,
+) -> tuple[Graph, Job]:
+    plan = plan_methods(listed(methods), preset, changes or (), pykeen or (), read_tuned(tuned) if tuned else None)
+    read = open_graph(graph, targets or ()).graph
+    hidden = (read_pairs(path, read.catalog) if path else Pairs.joined() for path in (hold_out, dev))
+    return read, Job(plan, preset, seed, Runtime(**runtime), *hidden)

@@ -1,0 +1,68 @@
+"""Ranking metrics, with intervals from a bootstrap over queries.
+
+Every function takes `draws`: replicates by queries, saying how often each replicate holds each query. Row 0 is the
+sample itself. All systems share the draws, so their differences are paired.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from consilience.arrays import Bools, Floats, Ints
+
+REPLICATES = 1000
+HITS = (1, 3, 10)
+
+
+class Estimate(NamedTuple):
+    value: float | None
+    low: float | None
+    high: float | None
+
+    @classmethod
+    def of(cls, replicates: Floats) -> "Estimate":
+        """The sample's value and the 95% percentile interval; None where the metric is not defined."""
+        drawn = replicates[1:][np.isfinite(replicates[1:])]
+        if not np.isfinite(replicates[0]) or not len(drawn):
+            return cls(None, None, None)
+        return cls(float(replicates[0]), *np.percentile(drawn, [2.5, 97.5]).tolist())
+
+
+def bootstrap(queries: int, seed: int) -> Floats:
+    drawn = np.random.default_rng(seed).multinomial(queries, np.full(queries, 1 / queries), REPLICATES)
+    return np.vstack([np.ones(queries), drawn])
+
+
+def filtered_ranks(scores: Floats, others: Bools, rows: Ints, answers: Ints) -> Floats:
+    """Each answer's tie-averaged rank among itself and its row's `others`; infinite where it is not reached."""
+    own, rivals = scores[rows, answers][:, None], np.where(others, scores, np.nan)[rows]
+    ranks = 1 + (rivals > own).sum(axis=1) + (rivals == own).sum(axis=1) / 2
+    return np.where(np.isnan(own[:, 0]), np.inf, ranks)
+
+
+def rank_metrics(ranks: Floats, queries: Ints, draws: Floats) -> dict[str, Floats]:
+    """Means over all answers, an unreached one counting 0. Only `survivors_mrr` leaves those out."""
+    values = {"mrr": 1 / ranks, **{f"hits@{k}": ranks <= k for k in HITS}, "coverage": np.isfinite(ranks)}
+    sums = {name: draws @ np.bincount(queries, own, draws.shape[1]) for name, own in values.items()}
+    answers = draws @ np.bincount(queries, minlength=draws.shape[1])
+    with np.errstate(invalid="ignore"):
+        return {name: own / answers for name, own in sums.items()} | {"survivors_mrr": sums["mrr"] / sums["coverage"]}
+
+
+def curve_metrics(scores: Floats, labels: Bools, queries: Ints, draws: Floats) -> dict[str, Floats]:
+    """AUROC and average precision over the pairs of all queries together. Unreached pairs tie for last."""
+    descending = -np.nan_to_num(scores.astype(np.float64), nan=-np.inf, neginf=-np.inf)
+    levels = np.unique(descending[labels])
+    # Even bins lie between two positives' scores, and odd ones on such a score.
+    bins = np.searchsorted(levels, descending, "left") + np.searchsorted(levels, descending, "right")
+    shape = (2 * len(levels) + 1, draws.shape[1])
+    positives, negatives = (
+        sparse.csr_array((np.ones(own.sum()), (bins[own], queries[own])), shape=shape) @ draws.T
+        for own in (labels, ~labels)
+    )
+    found, wrong = positives.cumsum(axis=0), negatives.cumsum(axis=0)
+    with np.errstate(invalid="ignore"):
+        auroc = (negatives * (found - positives / 2)).sum(axis=0) / (found[-1] * wrong[-1])
+        auprc = (positives * found / np.maximum(found + wrong, 1)).sum(axis=0) / found[-1]
+    return {"auroc": auroc, "auprc": np.where(wrong[-1] > 0, auprc, np.nan)}

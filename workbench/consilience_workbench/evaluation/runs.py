@@ -1,0 +1,84 @@
+"""A whole evaluation: of a stored bundle, or by refitting on the folds of a graph."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from consilience.answers import Side
+from consilience.bundle.writer import write_bundle
+from consilience.errors import InvalidInputError
+from consilience.graph.catalog import Catalog
+from consilience.graph.graph import Graph
+from consilience.graph.pairs import Pairs
+from consilience.progress import Progress, labelled
+from consilience.readers.labelled import Labelled
+from consilience.requests import choose_methods
+from consilience_workbench.evaluation.accuracy import Accuracy
+from consilience_workbench.evaluation.calibration import Calibration
+from consilience_workbench.evaluation.outside import outside_figures
+from consilience_workbench.evaluation.splits import Split, split_indications
+from consilience_workbench.evaluation.subsets import MOST_METHODS, Subsets
+from consilience_workbench.evaluation.trial import PAPER_METHODS, Trial
+from consilience_workbench.local import LocalBundle
+from consilience_workbench.training import Job, train
+
+Figures = dict[str, Any]
+
+
+def evaluate_bundle(
+    local: LocalBundle, methods: Sequence[str], on_dev: bool, outside: Sequence[Labelled], seed: int, progress: Progress
+) -> Figures:
+    bundle, manifest = local.bundle, local.bundle.manifest
+    held_out, dev = (_positions(bundle.catalog, own) for own in (manifest.held_out, manifest.dev))
+    answers, ignored = (dev, held_out) if on_dev else (held_out, dev)
+    if not len(answers) and not outside:
+        option = "--dev" if on_dev else "--hold-out"
+        raise InvalidInputError(f"this bundle was trained without {option}; train with it, or run `evaluate GRAPH`")
+    trial = Trial(local, choose_methods(methods, list(manifest.methods)), answers, ignored)
+    figures: Figures = {"bundle": bundle.digest, "split": "dev" if on_dev else "held-out", "seed": seed}
+    if len(answers):
+        figures |= _measure([trial], answers, trial.methods, seed, progress)
+    return figures | ({"outside": outside_figures(trial, outside, seed)} if outside else {})
+
+
+def cross_validate(graph: Graph, job: Job, split: Split, folds: int, repeats: int, progress: Progress) -> Figures:
+    """The job's own held-out pairs stay hidden throughout, and are never scored."""
+    catalog = graph.without(job.held_out).catalog
+    parts = [own for n in range(repeats) for own in split_indications(catalog, split, folds, job.seed + n)]
+
+    def trials() -> Iterator[Trial]:
+        for number, answers in enumerate(parts, start=1):
+            own = replace(job, held_out=Pairs.joined(job.held_out, answers))
+            trained = train(graph, own, labelled(progress, f"fold {number} of {len(parts)}"))
+            with tempfile.TemporaryDirectory() as folder:
+                write_bundle(Path(folder, "bundle"), trained.graph, trained.parts, trained.manifest, replace=False)
+                with LocalBundle(Path(folder, "bundle")) as local:
+                    yield Trial(local, list(job.plan), answers, job.held_out)
+
+    figures = {"split": split, "folds": folds, "repeats": repeats, "seed": job.seed}
+    return figures | _measure(trials(), catalog.indications, list(job.plan), job.seed, progress)
+
+
+def _measure(trials: Iterable[Trial], answers: Pairs, methods: Sequence[str], seed: int, progress: Progress) -> Figures:
+    # The paper's subsets, where its methods are there; their number doubles with each further method.
+    voters = [method for method in methods if method in PAPER_METHODS] or methods[:MOST_METHODS]
+    tallies: dict[str, Accuracy | Calibration | Subsets] = {
+        **{f"{side}_to_{side.other}": Accuracy(side, np.unique(answers.on(side)), seed) for side in Side},
+        "calibration": Calibration(),
+        "ensembles": Subsets(voters),
+    }
+    for trial in trials:
+        for done, tally in enumerate(tallies.values()):
+            progress("measuring", done, len(tallies))
+            tally.add(trial)
+    return {name: tally.figures() for name, tally in tallies.items()}
+
+
+def _positions(catalog: Catalog, ids: Sequence[tuple[str, str]]) -> Pairs:
+    return Pairs(
+        *(np.array([catalog.names[side].find(own[end]) for own in ids], np.int64) for end, side in enumerate(Side))
+    )

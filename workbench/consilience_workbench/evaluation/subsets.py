@@ -1,0 +1,135 @@
+"""The consilience paper's figures 2 and 3: every subset of the methods as an ensemble, grouped by size."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from consilience.answers import Policy, Side
+from consilience.arrays import Floats
+from consilience.ranking import ranks
+from consilience.requests import RankSettings
+from consilience_ensemble.votes import Lists
+from consilience_workbench.evaluation.metrics import filtered_ranks
+from consilience_workbench.evaluation.trial import Trial
+
+MOST_METHODS = 10
+POLICIES = (Policy.UNION, Policy.INTERSECTION)
+
+
+@dataclass
+class _Tally:
+    reciprocal: float = 0
+    survivors: int = 0
+    candidates: int = 0
+
+
+@dataclass
+class Subsets:
+    methods: Sequence[str]
+    _answers: int = 0
+    _queries: int = 0
+    _tallies: dict[tuple[Policy, tuple[str, ...]], _Tally] = field(default_factory=lambda: defaultdict(_Tally))
+    _histograms: dict[tuple[Policy, int, bool], Floats] = field(default_factory=dict)
+    """By policy, size and whether the pairs are answers: how often each doubled rank occurs."""
+
+    def add(self, trial: Trial) -> None:
+        for drugs, tables in trial.bulk.blocks(Side.DRUG, np.unique(trial.answers.drugs)):
+            answers, others = trial.labels(Side.DRUG, drugs)
+            rows, columns = np.nonzero(answers)
+            self._answers, self._queries = self._answers + len(rows), self._queries + len(drugs)
+            table = np.array([tables.get(method, np.full(answers.shape, np.nan)) for method in self.methods])
+            lists = Lists.of(table, trial.local.bundle.catalog.known(Side.DRUG, drugs))
+            for subset in self._subsets():
+                own = lists[[self.methods.index(method) for method in subset]]
+                for policy in POLICIES:
+                    scores = -own.mean_ranks(RankSettings(policy=policy), np.ones(len(subset)))
+                    found, tally = filtered_ranks(scores, others, rows, columns), self._tallies[policy, subset]
+                    tally.reciprocal += float((1 / found).sum())
+                    tally.survivors += int(np.isfinite(found).sum())
+                    tally.candidates += int(np.isfinite(scores).sum())
+                    # Both groups keep their places in the list as users see it; filtering would favour the answers.
+                    places = ranks(scores)
+                    for label, group in ((True, places[answers]), (False, places[others])):
+                        counts = np.bincount(
+                            (2 * group[~np.isnan(group)]).astype(int), minlength=2 * places.shape[1] + 1
+                        )
+                        key = (policy, len(subset), label)
+                        self._histograms[key] = self._histograms.get(key, 0.0) + counts
+
+    def figures(self) -> dict[str, Any]:
+        return {"methods": list(self.methods), **{str(policy): self._of_policy(policy) for policy in POLICIES}}
+
+    def _subsets(self) -> list[tuple[str, ...]]:
+        return [own for size in range(1, len(self.methods) + 1) for own in combinations(self.methods, size)]
+
+    def _of_policy(self, policy: Policy) -> dict[str, Any]:
+        subsets = [
+            {
+                "methods": subset,
+                "mrr": tally.reciprocal / self._answers,
+                "coverage": tally.survivors / self._answers,
+                "survivors_mrr": tally.reciprocal / tally.survivors if tally.survivors else None,
+                "candidates_per_drug": tally.candidates / self._queries,
+            }
+            for subset, tally in ((subset, self._tallies[policy, subset]) for subset in self._subsets())
+        ]
+        groups = {
+            size: [self._histograms[policy, size, own] for own in (True, False)]
+            for size in range(1, len(self.methods) + 1)
+        }
+        sizes = [
+            {
+                "size": size,
+                "indications": _spread(own[0]),
+                "others": _spread(own[1]),
+                "mann_whitney": mann_whitney(*own),
+            }
+            for size, own in groups.items()
+        ]
+        return {
+            "subsets": subsets,
+            "sizes": sizes,
+            "kruskal_wallis": kruskal_wallis([h for own in groups.values() for h in own]),
+        }
+
+
+def _spread(histogram: Floats) -> dict[str, float] | None:
+    if not histogram.any():
+        return None
+    shares = {"p5": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95}
+    doubled = np.searchsorted(histogram.cumsum(), np.array(list(shares.values())) * histogram.sum())
+    return {"pairs": int(histogram.sum()), **dict(zip(shares, (doubled / 2).tolist(), strict=True))}
+
+
+def _rank_sums(histograms: Sequence[Floats]) -> tuple[Floats, Floats, float]:
+    """Each group's size and its sum of pooled ranks, and the variance of those ranks."""
+    table = np.array(histograms, float)
+    pooled = table.sum(axis=0)
+    middles = pooled.cumsum() - (pooled - 1) / 2
+    return (
+        table.sum(axis=1),
+        table @ middles,
+        float(pooled @ (middles - (pooled.sum() + 1) / 2) ** 2 / max(pooled.sum() - 1, 1)),
+    )
+
+
+def kruskal_wallis(histograms: Sequence[Floats]) -> dict[str, float] | None:
+    """From counts of each value, as the groups run to millions of pairs."""
+    sizes, sums, variance = _rank_sums([own for own in histograms if own.any()] or histograms)
+    if np.count_nonzero(sizes) < 2 or not variance:
+        return None
+    statistic = float(sizes @ (sums / sizes - (sizes.sum() + 1) / 2) ** 2 / variance)
+    return {"h": statistic, "p": float(stats.chi2.sf(statistic, len(sizes) - 1))}
+
+
+def mann_whitney(first: Floats, second: Floats) -> dict[str, float] | None:
+    """Two-sided, by the normal approximation. For two groups that is the Kruskal-Wallis test."""
+    if (test := kruskal_wallis([first, second])) is None:
+        return None
+    sizes, sums, _ = _rank_sums([first, second])
+    return {"u": float(sums[0] - sizes[0] * (sizes[0] + 1) / 2), "p": test["p"]}
