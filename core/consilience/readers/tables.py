@@ -51,6 +51,8 @@ def read_table(path: Path, patterns: Mapping[str, str], required: int) -> Table:
     The header is the first line that names all required columns, and lines above it are taken as a title. Without
     such a line, the columns are the file's first ones, in the order of `patterns`.
     """
+    if path.exists() and not path.is_file():
+        raise InvalidInputError(f"{path} is a folder or a pipe; a table must be a file")
     sample = list(islice(_lines(path), SAMPLE_LINES))
     if not any(line.strip() for line in sample):
         raise InvalidInputError(f"{path} is empty")
