@@ -12,14 +12,13 @@ import time
 from itertools import count
 from pathlib import Path
 
-import numpy as np
 import torch
 from pykeen import models, training
 from pykeen.triples import CoreTriplesFactory
 
-from consilience.graph.graph import Graph
 from consilience.methods import Runtime, Training
 from consilience_kge.methods import METHODS
+from consilience_kge.pykeen_models import labelled_triples
 from consilience_kge.recipe import Recipe
 from consilience_workbench.graphs import open_graph
 
@@ -40,15 +39,6 @@ class Stopwatch(training.callbacks.TrainingCallback):
             self.started = time.perf_counter()
         elif (elapsed := time.perf_counter() - self.started) > self.seconds:
             raise TimeoutError(done / elapsed)
-
-
-def as_triples(graph: Graph) -> CoreTriplesFactory:
-    offsets, parts = graph.catalog.nodes.offsets, []
-    for number, edge in enumerate(graph.schema.metaedges):
-        links = graph.links[2 * number]
-        heads, tails = links.rows() + offsets[edge.source], links.indices + offsets[edge.target]
-        parts.append(np.stack([heads, np.full(len(heads), number), tails], axis=1).astype(np.int64))
-    return CoreTriplesFactory.create(torch.from_numpy(np.concatenate(parts)), num_entities=int(offsets[-1]))
 
 
 def pykeen_rate(
@@ -80,7 +70,7 @@ def main() -> None:
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
     graph = open_graph(arguments.graph).graph
-    triples = as_triples(graph)
+    triples = labelled_triples(graph)
     print(f"{triples.num_triples:,} edges, {arguments.device}, {torch.get_num_threads()} threads for PyKEEN")
     print("model\tdimensions\tnegatives\tours\tpykeen\tpykeen_batch\tratio")
     for method in (method for method in METHODS if method.name in PEERS):

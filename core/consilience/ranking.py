@@ -15,7 +15,7 @@ class Ranker(Protocol):
         """Queries (positions on `side`) by candidates, as float32. Higher is better; NaN is not reached."""
 
     def abstention(self, side: Side) -> str:
-        """What it means when a query reaches no candidate. The method then takes no part in the fusion."""
+        """What it means when a query reaches no candidate. The method then has no vote in a union."""
 
 
 @runtime_checkable

@@ -151,6 +151,11 @@ def test_pairs_are_read_by_name_and_an_unknown_one_names_its_line(tmp_path, star
         "aspirin",
         "gout",
     )
+    path.write_text("head,relation,tail\naspirin,treats,gout\n")
+    assert read_pairs(path, starter.catalog).diseases == pairs.diseases
+    path.write_text("asprin,gouty\naspirin,gout\n")
+    with pytest.raises(InvalidInputError, match=r"line 1: .*If this line is a header"):
+        read_pairs(path, starter.catalog)
     path.write_text("aspirin,gout\n\nasprin,gout\n")
     with pytest.raises(InvalidInputError, match=r"line 3: .*Did you mean aspirin"):
         read_pairs(path, starter.catalog)

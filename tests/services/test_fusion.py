@@ -12,7 +12,13 @@ from consilience_ensemble.fusion import Fused
 
 def fuse(scores, known, settings):
     fused = Fused(
-        None, Side.DRUG, np.array([0]), {name: own[None] for name, own in scores.items()}, known[None], settings
+        None,
+        Side.DRUG,
+        np.array([0]),
+        {name: own[None] for name, own in scores.items()},
+        known[None],
+        settings,
+        settings.weights,
     )
     return SimpleNamespace(mean_rank=fused.mean_rank[0], rank=fused.rank[0])
 

@@ -65,6 +65,25 @@ def test_a_stored_model_is_the_one_that_its_examples_give(local):
         assert bare.model(key.split(",")).weights == pytest.approx(model["weights"], abs=1e-6)
 
 
+def test_a_method_that_reaches_only_known_indications_abstains(local):
+    seen = 0
+    for drug in local.bundle.catalog.drugs.table["id"].to_pylist():
+        both = local.rank_diseases(drug, methods=["rotate", "mechanism"], policy="intersection", paths=0)
+        if both.header.methods[1].reason == "reaches only known indications":
+            assert [own.mean_rank for own in both.candidates] == list(range(1, 11))
+            seen += 1
+    assert seen
+
+
+def test_the_mechanism_ranker_votes_only_when_it_is_asked_to(local):
+    def ranked(**options):
+        return [own.mean_rank for own in local.rank_diseases("aspirin", policy="union", **options).candidates]
+
+    methods = list(local.bundle.manifest.methods)
+    assert ranked() == ranked(methods=[method for method in methods if method != "mechanism"])
+    assert ranked() != ranked(methods=methods) == ranked(weights={"mechanism": 1})
+
+
 @pytest.mark.parametrize("methods", [*combinations(["rotate", "cbr", "boosted"], 2), ("cbr",), ()])
 def test_learned_scores_are_the_same_from_either_end_for_any_methods(local, starter, methods):
     catalog, settings = local.bundle.catalog, RankSettings(methods=methods)

@@ -150,7 +150,7 @@ def test_a_method_that_cannot_apply_abstains_and_the_rest_train(run, tmp_path):
         ("serve B --port 70000", "port"),
         ("fetch atlantis", "choose from: hetionet"),
         ("train starter --out x --pykeen Magic", "neither a folder nor one of PyKEEN's models"),
-        ("train starter --out x --tuned nowhere", "nowhere: No such file"),
+        ("train starter --out x --tuned nowhere", "nowhere/settings.json: No such file"),
         ("rank --bundle B --drug aspirin --policy union --weights cbr", "--weights must look like"),
         ("evaluate", "either a GRAPH or --bundle"),
         ("evaluate --bundle B --folds 3", "--folds applies only with a GRAPH"),

@@ -1,5 +1,6 @@
 import json
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow.parquet
@@ -8,13 +9,15 @@ from playwright.sync_api import sync_playwright
 
 from consilience.answers import Side
 from consilience.progress import silent
+from consilience_workbench.evaluation.calibration import Calibration
 from consilience_workbench.evaluation.report import write_report
 from consilience_workbench.evaluation.runs import evaluate_bundle
+from tests.support import write_graph
 
 
 @pytest.fixture(scope="module")
 def figures(local):
-    return evaluate_bundle(local, (), False, (), 0, silent)
+    return evaluate_bundle(local, (), False, (), 100, 0, silent)
 
 
 @pytest.mark.parametrize("side", Side)
@@ -108,6 +111,34 @@ def test_cross_validation_scores_every_indication_but_those_held_out(run, tmp_pa
     assert found["answers"] == 2 * 242
     assert found["systems"]["learned"]["mrr"]["value"] > found["systems"]["popularity"]["mrr"]["value"]
     assert f"Cross-validation by {split}" in (tmp_path / "report.html").read_text()
+
+
+def test_a_method_that_cannot_be_fitted_scores_nothing_and_harms_no_fusion(run, tmp_path):
+    graph = write_graph(tmp_path, [(f"Drug::{n}", "treats", f"Disease::{n % 4}") for n in range(12)])
+    done = run(
+        "evaluate", graph, "--folds", 2, "--methods", "transe,mechanism", "--preset", "quick", "--format", "json"
+    )
+    systems = json.loads(done.out)["drug_to_disease"]["systems"]
+    assert [systems["mechanism"][name]["value"] for name in ("mrr", "coverage", "auroc")] == [0, 0, 0.5]
+    assert systems["union"]["mrr"] == systems["union, paper's methods"]["mrr"] == systems["transe"]["mrr"]
+
+
+def test_calibration_holds_for_any_number_of_hidden_answers_and_catches_a_wrong_reliability(local):
+    """In a made-up world, the stack saw `odds` hidden indications for each other candidate."""
+    rng, known = np.random.default_rng(0), len(local.bundle.catalog.indications)
+    odds = rng.choice([0.0005, 0.02, 0.3], 200_000)
+    for hidden, error, agrees in ((known // 10, 1, True), (known // 2, 1, True), (known // 2, 1.3, False)):
+        true = rng.random(len(odds)) < error * odds * hidden / (0.2 * known)
+        fusion = SimpleNamespace(held_out_fraction=0.2, fuse=lambda *_: SimpleNamespace(reliability=odds / (1 + odds)))
+        trial = SimpleNamespace(
+            fusions=["learned"],
+            local=SimpleNamespace(fusion=fusion, bundle=local.bundle),
+            answers=range(hidden),
+            bulk=SimpleNamespace(blocks=lambda _: [(None, None)]),
+            labels=lambda *_, true=true: (true, ~true),
+        )
+        (calibration := Calibration(1)).add(trial)
+        assert all(own["within"] for own in calibration.figures()["bins"]) == agrees
 
 
 def test_the_terminal_shows_intervals_and_baselines(run, bundle, figures):

@@ -1,6 +1,10 @@
-"""Accuracy must come from the graph, and not from the answers."""
+"""Accuracy must come from the graph, and not from the answers. With `-s`, the tests print what they measure."""
+
+import gzip
+from dataclasses import dataclass
 
 import numpy as np
+import pytest
 
 from consilience.answers import Side
 from consilience.bundle.writer import write_bundle
@@ -15,29 +19,47 @@ from consilience_workbench.plan import plan_methods
 from consilience_workbench.training import Job, train
 from tests.support import write_graph
 
-NODES, EDGES = (
-    [tuple(line.split("\t")) for line in (STARTER / name).read_text().splitlines()[1:]]
-    for name in ("nodes.tsv", "edges.tsv")
-)
+
+@dataclass
+class Tables:
+    nodes: list
+    edges: list
+    treats: str
+    palliates: str
+
+    @property
+    def indications(self):
+        return [edge[::2] for edge in self.edges if edge[1] == self.treats]
+
+    def without(self, pairs):
+        ends = {*pairs, *(pair[::-1] for pair in pairs)}
+        return [edge for edge in self.edges if edge[::2] not in ends]
+
+    def trained(self, folder, edges, hidden=(), more_nodes=()):
+        """All methods on these edges, asked for the hidden pairs of ids; and the graph before hiding."""
+        graph = read_graph(write_graph(folder / "graph", edges, [*self.nodes, *more_nodes]), [self.treats]).graph
+        pairs = graph.catalog.pairs(hidden)
+        result = train(graph, Job(plan_methods((), Preset.QUICK), held_out=pairs))
+        write_bundle(folder / "bundle", result.graph, result.parts, result.manifest, replace=False)
+        return Trial(LocalBundle(folder / "bundle"), list(result.manifest.methods), pairs, Pairs.joined()), graph
 
 
-def trained(folder, edges, hidden=(), nodes=NODES):
-    """A model of all methods, asked for the hidden pairs of ids."""
-    graph = read_graph(write_graph(folder / "graph", edges, nodes), ["treats"]).graph
-    pairs = Pairs(
-        *(np.array([graph.catalog.names[side].find(own[end]) for own in hidden], int) for end, side in enumerate(Side))
-    )
-    result = train(graph, Job(plan_methods((), Preset.QUICK), held_out=pairs))
-    write_bundle(folder / "bundle", result.graph, result.parts, result.manifest, replace=False)
-    return Trial(LocalBundle(folder / "bundle"), list(result.manifest.methods), pairs, Pairs.joined()), graph
+@pytest.fixture(scope="module", params=["starter", pytest.param("hetionet", marks=pytest.mark.slow)])
+def tables(request):
+    def rows(pattern):
+        [path] = folder.glob(pattern)
+        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        return [tuple(line.split("\t")) for line in content.decode().splitlines()[1:]]
+
+    folder = STARTER if request.param == "starter" else request.getfixturevalue("data") / "hetionet"
+    return Tables(rows("*nodes*"), rows("*edges*"), *(("treats", "palliates") if folder == STARTER else ("CtD", "CpD")))
 
 
-def shuffled_indications(seed):
+def shuffled(pairs):
     """Swapping the diseases of two indications keeps every degree."""
-    rng, pairs = np.random.default_rng(seed), [(a, b) for a, relation, b in EDGES if relation == "treats"]
-    for i, j in rng.integers(len(pairs), size=(30 * len(pairs), 2)):
+    for i, j in np.random.default_rng(0).integers(len(pairs), size=(30 * len(pairs), 2)):
         swapped = (pairs[i][0], pairs[j][1]), (pairs[j][0], pairs[i][1])
-        if not set(swapped) & set(pairs):
+        if not any(pair in pairs for pair in swapped):
             pairs[i], pairs[j] = swapped
     return pairs
 
@@ -52,43 +74,46 @@ def systems_beyond_degree(trial, whole):
         return rank_metrics(filtered_ranks(scores, others, rows, columns), rows, bootstrap(len(drugs), 0))["mrr"]
 
     degree = mrr(np.broadcast_to(whole.catalog.answers[Side.DISEASE].degrees(), answers.shape))
-    return {
-        name for name, scores in trial.systems(Side.DRUG, drugs).items() if np.quantile(mrr(scores) - degree, 0.003) > 0
-    }
+    systems = {name: mrr(scores) for name, scores in trial.systems(Side.DRUG, drugs).items()}
+    print(f"full-graph degree {degree[0]:.3f};", *(f"{name} {own[0]:.3f};" for name, own in systems.items()))
+    return {name for name, own in systems.items() if np.quantile(own - degree, 0.003) > 0}
 
 
-def test_with_shuffled_indications_nothing_beats_degree_but_a_planted_leak_does(tmp_path):
-    pairs = shuffled_indications(0)
-    edges = [edge for edge in EDGES if edge[1] != "treats"] + [(drug, "treats", disease) for drug, disease in pairs]
-    assert systems_beyond_degree(*trained(tmp_path / "shuffled", edges, pairs[::3])) == set()
+def test_with_shuffled_indications_nothing_beats_degree_but_a_planted_leak_does(tmp_path, tables):
+    pairs = shuffled(tables.indications)
+    edges = [edge for edge in tables.edges if edge[1] != tables.treats]
+    edges += [(drug, tables.treats, disease) for drug, disease in pairs]
+    assert systems_beyond_degree(*tables.trained(tmp_path / "shuffled", edges, pairs[::3])) == set()
 
     trials = [(f"Trial::{number}", f"trial {number}", "Trial") for number in range(len(pairs))]
     edges += [(trial[0], "studies", end) for trial, pair in zip(trials, pairs, strict=True) for end in pair]
-    assert systems_beyond_degree(*trained(tmp_path / "leaky", edges, pairs[::3], NODES + trials)) >= {
+    assert systems_beyond_degree(*tables.trained(tmp_path / "leaky", edges, pairs[::3], trials)) >= {
         "learned",
         "boosted",
     }
 
 
-def test_deleting_the_held_out_edges_from_the_files_gives_the_same_bundle(tmp_path, local):
-    hidden = set(local.bundle.manifest.held_out)
-    trial, _ = trained(tmp_path, [edge for edge in EDGES if edge[::2] not in hidden])
-    assert trial.local.bundle.manifest.files == local.bundle.manifest.files
+def test_deleting_the_held_out_edges_from_the_files_gives_the_same_bundle(tmp_path, tables):
+    hidden = tables.indications[::6]
+    edges = [*tables.edges, *((drug, tables.palliates, disease) for drug, disease in tables.indications[::4])]
+    held_out, _ = tables.trained(tmp_path / "held-out", edges, hidden)
+    deleted, _ = tables.trained(tmp_path / "deleted", Tables([], edges, "", "").without(hidden))
+    assert held_out.local.bundle.manifest.files == deleted.local.bundle.manifest.files
 
 
-def test_a_supporting_direct_edge_does_not_lower_a_pair(tmp_path):
-    """Half of the indications also `palliate`. Then some pairs that are no indications get that edge too."""
-    pairs = [edge[::2] for edge in EDGES if edge[1] == "treats"]
-    unknown = pairs[::5]
-    edges = [edge for edge in EDGES if edge[::2] not in unknown]
-    edges += [(drug, "palliates", disease) for drug, disease in pairs[1::2] if (drug, disease) not in unknown]
+def test_a_supporting_direct_edge_does_not_lower_a_pair(tmp_path, tables):
+    """Half of the indications also palliate. Then some pairs that are no indications get that edge too."""
+    unknown = tables.indications[::5]
+    edges = tables.without(unknown)
+    edges += [(drug, tables.palliates, ill) for drug, ill in tables.indications[1::2] if (drug, ill) not in unknown]
     places = []
-    for name, more in (("plain", []), ("supported", [(drug, "palliates", disease) for drug, disease in unknown])):
-        trial, graph = trained(tmp_path / name, edges + more)
-        drugs = np.arange(len(graph.catalog.drugs))
+    for name, more in (("plain", []), ("supported", [(drug, tables.palliates, ill) for drug, ill in unknown])):
+        trial, graph = tables.trained(tmp_path / name, edges + more)
+        drugs, at = np.arange(len(graph.catalog.drugs)), graph.catalog.pairs(unknown)
         fused = trial.local.fusion.fuse(Side.DRUG, drugs, trial.bulk.tables(Side.DRUG, drugs), RankSettings())
-        at = [[graph.catalog.names[side].find(own[end]) for own in unknown] for end, side in enumerate(Side)]
-        places.append((fused.rank[*at], fused.score[*at]))
-    (ranks, scores), (supported_ranks, supported_scores) = places
-    assert np.mean(np.log(supported_ranks / ranks)) <= 0.02
-    assert np.mean(supported_scores - scores) >= 0
+        places.append([-np.log(fused.rank[at.drugs, at.diseases]), fused.score[at.drugs, at.diseases]])
+    gains = np.subtract(places[1], places[0])
+    (rank_gain, score_gain), (rank_error, score_error) = gains.mean(axis=1), gains.std(axis=1) / len(unknown) ** 0.5
+    print(f"score {score_gain:+.3f} ± {score_error:.3f}; log rank {-rank_gain:+.3f} ± {rank_error:.3f}")
+    assert score_gain > 0
+    assert rank_gain > -2 * rank_error

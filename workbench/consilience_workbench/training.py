@@ -5,7 +5,6 @@ from dataclasses import asdict, dataclass, field
 
 from consilience.bundle.manifest import Manifest, MethodEntry
 from consilience.errors import InvalidInputError, NotApplicableError
-from consilience.graph.catalog import Catalog
 from consilience.graph.graph import Graph
 from consilience.graph.pairs import Pairs
 from consilience.methods import Part, Runtime, Training
@@ -26,6 +25,14 @@ class Job:
     runtime: Runtime = field(default_factory=Runtime)
     held_out: Pairs = field(default_factory=Pairs.joined)
     dev: Pairs = field(default_factory=Pairs.joined)
+    tuned_on: Pairs = field(default_factory=Pairs.joined)
+    """The pairs that the plan's settings were chosen by."""
+
+    def require_untuned(self, scored: Pairs, remedy: str) -> None:
+        if count := self.tuned_on.contains(scored.drugs, scored.diseases).sum():
+            raise InvalidInputError(
+                f"the --tuned settings were chosen by {count:,} of the pairs to be scored; {remedy}"
+            )
 
 
 @dataclass(frozen=True)
@@ -77,12 +84,7 @@ def train(whole: Graph, job: Job, progress: Progress = silent) -> Trained:
         )
         for name, planned in job.plan.items()
     }
-    held_out, dev = (_ids(graph.catalog, pairs.distinct()) for pairs in (job.held_out, job.dev))
+    held_out, dev = (graph.catalog.ids(pairs.distinct()) for pairs in (job.held_out, job.dev))
     return Trained(
         graph, parts, Manifest(seed=job.seed, preset=job.preset, methods=entries, held_out=held_out, dev=dev)
     )
-
-
-def _ids(catalog: Catalog, pairs: Pairs) -> list[tuple[str, str]]:
-    positions = zip(pairs.drugs, pairs.diseases, strict=True)
-    return [(catalog.drugs[drug].id, catalog.diseases[disease].id) for drug, disease in positions]

@@ -3,17 +3,32 @@
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+import numpy as np
+from pydantic import BaseModel, ValidationError
 
+from consilience.answers import Side
 from consilience.errors import InvalidInputError
+from consilience.graph.catalog import Catalog
+from consilience.graph.pairs import Pairs
 
 SETTINGS = "settings.json"
 
 
-def read_tuned(path: Path) -> dict[str, dict[str, Any]]:
-    """Each method's settings, from a study's folder or from the file itself."""
-    file = path / SETTINGS if path.is_dir() else path
-    try:
-        return TypeAdapter(dict[str, dict[str, Any]]).validate_json(file.read_text(encoding="utf-8-sig"))
-    except (ValidationError, UnicodeDecodeError):
-        raise InvalidInputError(f'{file} must be JSON such as {{"cbr": {{"programs": 5}}}}') from None
+class Tuned(BaseModel):
+    methods: dict[str, dict[str, Any]]
+    """All the settings of each method's best trial."""
+    dev: list[tuple[str, str]]
+    """Ids of the pairs that they were chosen by."""
+
+    @classmethod
+    def read(cls, folder: Path) -> "Tuned":
+        try:
+            return cls.model_validate_json((folder / SETTINGS).read_bytes())
+        except ValidationError:
+            raise InvalidInputError(f"{folder / SETTINGS} is not what `tune` writes") from None
+
+    def dev_pairs(self, catalog: Catalog) -> Pairs:
+        """Those that this graph has. Settings may come from another."""
+        drugs, diseases = (catalog.names[side] for side in Side)
+        found = [(a, b) for drug, ill in self.dev for a in drugs.matches(drug) for b in diseases.matches(ill)]
+        return Pairs(*np.array(found, np.int64).reshape(-1, 2).T)

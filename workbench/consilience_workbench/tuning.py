@@ -27,7 +27,7 @@ from consilience_workbench.files import replacing
 from consilience_workbench.plan import Planned
 from consilience_workbench.registry import all_methods
 from consilience_workbench.training import Job, training_graph
-from consilience_workbench.tuned import SETTINGS, read_tuned
+from consilience_workbench.tuned import SETTINGS, Tuned
 
 JOURNAL = "study.journal"
 TRIAL_SECONDS = 24 * 3600.0
@@ -53,9 +53,11 @@ def tune(whole: Graph, job: Job, folder: Path, trials: int, progress: Progress) 
                 raise InvalidInputError(f"{folder} tuned {name} on other data or settings; choose another --out")
             study.set_user_attr("task", task)
             _search(study, planned, job, trials, training.shared(open_workers), progress)
-            tuned = read_tuned(folder) if (folder / SETTINGS).exists() else {}
+            tuned = Tuned.read(folder) if (folder / SETTINGS).exists() else Tuned(methods={}, dev=[])
+            tuned.methods[name] = asdict(planned.settings) | study.best_params
+            tuned.dev = sorted({*tuned.dev, *graph.catalog.ids(job.dev)})
             with replacing(folder / SETTINGS) as scratch:
-                scratch.write_text(json.dumps(tuned | {name: study.best_params}, indent=1), encoding="utf-8")
+                scratch.write_text(tuned.model_dump_json(indent=1), encoding="utf-8")
             finished = _finished(study)
             scores = {"start_mrr": finished[0].value, "best_mrr": study.best_value}
             results.append({"method": name, "trials": len(finished), **scores, "settings": study.best_params})

@@ -1,5 +1,6 @@
 """Everything about a graph except its edges. This is all that the ensemble loads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -41,6 +42,14 @@ class Catalog:
         """The known indications by drug and by disease."""
         known = self.indications
         return {side: Links.from_pairs(known.on(side), known.on(side.other), len(self.axis(side))) for side in Side}
+
+    def pairs(self, named: Sequence[tuple[str, str]]) -> Pairs:
+        """Pairs given by name or id."""
+        found = [(self.names[Side.DRUG].find(drug), self.names[Side.DISEASE].find(ill)) for drug, ill in named]
+        return Pairs(*np.array(found, np.int64).reshape(-1, 2).T)
+
+    def ids(self, pairs: Pairs) -> list[tuple[str, str]]:
+        return [(self.drugs[a].id, self.diseases[b].id) for a, b in zip(pairs.drugs, pairs.diseases, strict=True)]
 
     def known(self, side: Side, queries: Ints) -> Bools:
         """For each query, which candidates are its known indications."""

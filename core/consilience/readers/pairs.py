@@ -10,15 +10,19 @@ from consilience.graph.catalog import Catalog
 from consilience.graph.pairs import Pairs
 from consilience.readers.tables import Table, read_table
 
+_SUFFIX = r"s?(_?(id|identifier|curie|code|name|label))?"
 HEADINGS = {
-    "drug": r"(drug|compound|chemical|drugbank)s?(_?(id|name))?",
-    "disease": r"(disease|indication|ind|condition|doid)s?(_?(id|name))?",
+    "drug": f"(drug|compound|chemical|drugbank|medication|medicine|treatment){_SUFFIX}",
+    "disease": f"(disease|indication|ind|condition|disorder|illness|doid){_SUFFIX}",
 }
+_ENDS = {"drug": f"(source|head|subject){_SUFFIX}", "disease": f"(target|tail|object){_SUFFIX}"}
 
 
 def _read_table(path: Path) -> Table:
     """The `drug` and `disease` columns: those so headed, or else the first two."""
     table = read_table(path, HEADINGS, required=2)
+    if not table.has_header:
+        table = read_table(path, _ENDS, required=2)
     table.require_filled(*HEADINGS)
     if not len(table.columns["drug"]):
         raise InvalidInputError(f"{path} lists no pairs")
@@ -37,15 +41,11 @@ def _rows(table: Table) -> list[tuple[str, str]]:
 def read_pairs(path: Path, catalog: Catalog) -> Pairs:
     """The file's pairs in its order. A name that the graph lacks is an error, never a dropped row."""
     table = _read_table(path)
-    rows = list(enumerate(_rows(table)))
-    drugs, diseases = catalog.names[Side.DRUG], catalog.names[Side.DISEASE]
-    first_drug, first_disease = rows[0][1]
-    if not table.has_header and len(rows) > 1 and not (drugs.matches(first_drug) or diseases.matches(first_disease)):
-        del rows[0]  # A header in words that we do not know.
     positions = []
-    for row, (drug, disease) in rows:
+    for row, (drug, disease) in enumerate(_rows(table)):
         try:
-            positions.append((drugs.find(drug), diseases.find(disease)))
+            positions.append((catalog.names[Side.DRUG].find(drug), catalog.names[Side.DISEASE].find(disease)))
         except ConsilienceError as error:
-            raise table.error(row, str(error)) from None
+            hint = "" if row or table.has_header else " If this line is a header, call the columns drug and disease."
+            raise table.error(row, f"{error}{hint}") from None
     return Pairs(*np.array(positions, np.int64).T)

@@ -12,7 +12,6 @@ from consilience.arrays import Ints, batches
 from consilience.backend import Explained, Scored
 from consilience.bundle.reader import Bundle
 from consilience.errors import ConsilienceError, InvalidInputError, UnavailableError
-from consilience.graph.pairs import Pairs
 from consilience.ranking import best_first
 from consilience.requests import MAX_PAIRS, ExplainSettings, RankSettings, check_range, choose_methods
 from consilience_ensemble.evidence import merge_paths
@@ -48,14 +47,7 @@ class Ensemble:
         methods = self.fusion.methods(settings)
         query = self._catalog.names[side].find(name)
         replies = await self._fan_out(methods, Scored, lambda link, own: link.scores(own, side, query))
-        statuses = tuple(reply.status for reply in replies)
-        ranked = [status.method for status in statuses if status.state is State.RANKED]
-        if (failed := _failed(statuses)) and (settings.strict or not ranked):
-            raise _unavailable(failed)
         node, axis = self._catalog.axis(side)[query], self._catalog.axis(side.other)
-        echo = settings.policy, settings.top, settings.k, settings.absent_rank
-        yield Header(node, self._digest, *echo, statuses, self.fusion.held_out_fraction, dict(settings.weights))
-
         unreached = np.full(len(axis), np.nan, np.float32)
         scores = {
             reply.status.method: (unreached if reply.scores is None else reply.scores)[None]
@@ -63,6 +55,13 @@ class Ensemble:
             if reply.status.state is not State.FAILED
         }
         fused = self.fusion.fuse(side, np.array([query]), scores, settings)
+        statuses = tuple(_status(reply.status, fused) for reply in replies)
+        ranked = [status.method for status in statuses if status.state is State.RANKED]
+        if (failed := _failed(statuses)) and (settings.strict or not ranked):
+            raise _unavailable(failed)
+        echo = settings.policy, settings.top, settings.k, settings.absent_rank
+        yield Header(node, self._digest, *echo, statuses, self.fusion.held_out_fraction, dict(fused.weights))
+
         explainers = [method for method in methods if self._entries[method].explains and settings.paths]
         missing = [status.method for status in failed if status.method in explainers]
         for chosen in batches(best_first(fused.score[0], axis.id_order, settings.top), EVIDENCE_BATCH):
@@ -78,12 +77,11 @@ class Ensemble:
         methods = [m for m in choose_methods(settings.methods, list(self._entries)) if self._entries[m].explains]
         if not methods:
             raise InvalidInputError("methods: only path methods give paths, and none is among those asked or trained")
-        found = [(catalog.names[Side.DRUG].find(drug), catalog.names[Side.DISEASE].find(ill)) for drug, ill in named]
-        pairs = Pairs(*np.array(found).T)
+        pairs = catalog.pairs(named)
         side = pairs.cheaper_side()
         queries, candidates = pairs.on(side), pairs.on(side.other)
         ready: dict[int, tuple[tuple[Path, ...], list[MethodStatus]]] = {}
-        for row, (drug, disease) in enumerate(found):
+        for row, (drug, disease) in enumerate(zip(pairs.drugs.tolist(), pairs.diseases.tolist(), strict=True)):
             if row not in ready:
                 rows = row + np.flatnonzero(queries[row:] == queries[row])[:EVIDENCE_BATCH]
                 lists, failed = await self._evidence(methods, side, int(queries[row]), candidates[rows], settings)
@@ -124,6 +122,12 @@ class Ensemble:
         answered = await asyncio.gather(*(call(backend, own) for backend, own in by_backend.items()))
         by_method = {own.status.method: own for replies in answered for own in replies}
         return [by_method[method] for method in methods]
+
+
+def _status(status: MethodStatus, fused: Fused) -> MethodStatus:
+    if status.state is State.RANKED and np.isnan(fused.method_ranks[status.method]).all():
+        return MethodStatus(status.method, State.ABSTAINED, "reaches only known indications")
+    return status
 
 
 def _candidate(fused: Fused, at: int, node: Node, paths: tuple[Path, ...], missing: tuple[str, ...]) -> Candidate:

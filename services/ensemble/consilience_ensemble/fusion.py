@@ -32,19 +32,33 @@ class Fusion:
             )
         if unasked := sorted(set(settings.weights) - set(methods)):
             raise InvalidInputError(f"weights: {unasked[0][:80]!r} is not one of {', '.join(methods)}")
-        if not any(settings.weights.get(method, 1) for method in methods):
+        if not any(self._weights(settings, methods).get(method, 1) for method in methods):
             raise InvalidInputError("weights: at least one must be above 0")
         fitted = [method for method in methods if not self._entries[method].abstention]
         if settings.policy is Policy.LEARNED and fitted and not self.can_learn(fitted):
             raise InvalidInputError(f"policy: {fitted[0]} was imported, so it votes only in a union or an intersection")
         return methods
 
+    def _weights(self, settings: RankSettings, methods: list[str]) -> dict[str, float]:
+        """Those that may differ from 1. A mechanistic method is too weak for an equal vote, unless it is asked for."""
+        mechanistic = [method for method in methods if self._entries[method].mechanistic]
+        asked = settings.methods or mechanistic == methods
+        return dict.fromkeys(() if asked else mechanistic, 0.0) | dict(settings.weights)
+
     def can_learn(self, methods: Iterable[str]) -> bool:
         return bool(set(methods) & set(self._stack.methods))
 
     def fuse(self, side: Side, queries: Ints, scores: Mapping[str, Floats], settings: RankSettings) -> "Fused":
         """`scores` has queries by candidates for each method that answered, all NaN where it abstained."""
-        return Fused(self._stack, side, queries, scores, self._catalog.known(side, queries), settings)
+        return Fused(
+            self._stack,
+            side,
+            queries,
+            scores,
+            self._catalog.known(side, queries),
+            settings,
+            self._weights(settings, list(scores)),
+        )
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,7 @@ class Fused:
     scores: Mapping[str, Floats]
     known: Bools
     settings: RankSettings
+    weights: Mapping[str, float]
 
     @cached_property
     def score(self) -> Floats:
@@ -71,7 +86,7 @@ class Fused:
     @cached_property
     def mean_rank(self) -> Floats:
         """Under the learned policy, the union's. A candidate in no method's top k then has the penalty."""
-        weights = np.array([self.settings.weights.get(method, 1.0) for method in self.scores])
+        weights = np.array([self.weights.get(method, 1.0) for method in self.scores])
         means = self._lists.mean_ranks(self.settings, weights)
         return np.nan_to_num(means, nan=self.settings.absent_rank) if self.settings.policy is Policy.LEARNED else means
 

@@ -18,11 +18,12 @@ class Lists:
     ranks: Floats
     """Methods by queries by candidates. NaN is not on the list."""
     voting: Bools
-    """Methods by queries. A method that reached no candidate abstains: it is left out, not counted against."""
+    """Methods by queries. A method with an empty list abstains: it is left out, not counted against."""
 
     @classmethod
     def of(cls, scores: Floats, hidden: Bools) -> Self:
-        return cls(ranks(np.where(hidden, np.nan, scores)), np.asarray(~np.isnan(scores).all(axis=2)))
+        listed = ranks(np.where(hidden, np.nan, scores))
+        return cls(listed, np.asarray(~np.isnan(listed).all(axis=2)))
 
     def __getitem__(self, methods: list[int]) -> "Lists":
         return Lists(self.ranks[methods], self.voting[methods])

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import torch
 
-from consilience.errors import InvalidInputError
+from consilience.errors import NotApplicableError
 from consilience.metapaths.listing import has_direct_step
 from consilience.methods import Part, Training
 from consilience_kge.devices import choose_device
@@ -37,7 +37,7 @@ def fit_embedding(form: Form, training: Training, recipe: Recipe) -> Part:
         trainer = Trainer(form, recipe, device, training.seed + 1)
         weights = trainer.train(weights, graph, schema.steps, recipe.triples(graph), training.progress)
     if not all(vectors.isfinite().all() for vectors in weights):
-        raise InvalidInputError("embedding training diverged; lower learning_rate")
+        raise NotApplicableError("its training diverged; lower its learning_rate")
     return Part({name: vectors.cpu().numpy() for name, vectors in weights._asdict().items()})
 
 

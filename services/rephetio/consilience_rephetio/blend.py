@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from consilience.arrays import Array, Floats
+from consilience.errors import NotApplicableError
 from consilience.examples import Examples
 from consilience.logistic import fit_logistic
 from consilience.methods import Settings, setting
@@ -29,6 +30,8 @@ class BlendSettings(Settings):
 
 def fit_blend(examples: Examples, settings: BlendSettings, signed: int, seed: int) -> dict[str, Array]:
     """Only the last `signed` features may lower the logistic model's score."""
+    if examples.labels.all() or not examples.labels.any():
+        raise NotApplicableError("its examples do not hold both indications and other pairs")
     counts = examples.counts.astype(np.float32)
     knees = np.maximum(KNEE * (counts @ np.abs(examples.features)) / counts.sum(), 1e-20)
     bent = np.arcsinh(examples.features / knees)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Context, Option
 
 from consilience.errors import InvalidInputError
-from consilience.requests import Preset
+from consilience.requests import MAX_K, Preset
 from consilience_workbench.cli import options
 from consilience_workbench.cli.options import Device, Format, listed
 from consilience_workbench.cli.terminal import BOLD, note, print_json, print_table, print_tsv, progress_display, styled
@@ -14,7 +14,7 @@ from consilience_workbench.cli.terminal import BOLD, note, print_json, print_tab
 Files = list[Path] | None
 
 _BUNDLE_ONLY = ("on", "labelled", "positives", "negatives")
-_EITHER = ("graph", "bundle", "methods", "seed", "report", "style", "ray_address")
+_EITHER = ("graph", "bundle", "methods", "k", "seed", "report", "style", "ray_address")
 
 
 def evaluate(
@@ -38,6 +38,7 @@ def evaluate(
     device: options.OnDevice = Device.AUTO,
     ray_address: options.RayAddress = "local",
     seed: options.Seed = 0,
+    k: Annotated[int, Option("--k", min=1, max=MAX_K, help="The cutoff of the union and the intersection.")] = 100,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Write a report with plots.")] = None,
     style: options.AsFormat = Format.TABLE,
 ) -> None:
@@ -63,11 +64,11 @@ def evaluate(
                 outside = [
                     read_labelled(path, local.bundle.catalog, label) for own, label in files for path in own or ()
                 ]
-                figures = runs.evaluate_bundle(local, listed(methods), on == "dev", outside, seed, progress)
+                figures = runs.evaluate_bundle(local, listed(methods), on == "dev", outside, k, seed, progress)
         elif graph:
             what = (graph, targets, hold_out, None, methods, preset, changes, pykeen, tuned, seed)
             read, job = read_job(*what, device=device, ray_address=ray_address)
-            figures = runs.cross_validate(read, job, split, folds, repeats, progress)
+            figures = runs.cross_validate(read, job, split, folds, repeats, k, progress)
     _show(figures, style)
     if report:
         from consilience_workbench.evaluation.report import write_report

@@ -12,7 +12,7 @@ from consilience_workbench.cli.options import listed
 from consilience_workbench.graphs import open_graph
 from consilience_workbench.plan import plan_methods
 from consilience_workbench.training import Job
-from consilience_workbench.tuned import read_tuned
+from consilience_workbench.tuned import Tuned
 
 
 def read_job(
@@ -28,7 +28,8 @@ def read_job(
     seed: int,
     **runtime: Any,
 ) -> tuple[Graph, Job]:
-    plan = plan_methods(listed(methods), preset, changes or (), pykeen or (), read_tuned(tuned) if tuned else None)
+    study = Tuned.read(tuned) if tuned else Tuned(methods={}, dev=[])
+    plan = plan_methods(listed(methods), preset, changes or (), pykeen or (), study.methods)
     read = open_graph(graph, targets or ()).graph
-    hidden = (read_pairs(path, read.catalog) if path else Pairs.joined() for path in (hold_out, dev))
-    return read, Job(plan, preset, seed, Runtime(**runtime), *hidden)
+    held_out, dev_pairs = (read_pairs(path, read.catalog) if path else Pairs.joined() for path in (hold_out, dev))
+    return read, Job(plan, preset, seed, Runtime(**runtime), held_out, dev_pairs, study.dev_pairs(read.catalog))

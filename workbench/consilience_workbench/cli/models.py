@@ -37,6 +37,9 @@ def train(
     check_destination(out, force)
     what = (graph, targets, hold_out, dev, methods, preset, changes, pykeen, tuned, seed)
     read, job = read_job(*what, device=device, ray_address=ray_address)
+    job.require_untuned(job.held_out, "give `tune` the same --hold-out")
+    if unknown := (~read.catalog.indications.contains(job.held_out.drugs, job.held_out.diseases)).sum():
+        note(f"{unknown:,} --hold-out pairs are no indications in the graph; `evaluate` will count them as true")
     with progress_display() as progress:
         trained = training.train(read, job, progress)
     digest = write_bundle(out, trained.graph, trained.parts, trained.manifest, force)

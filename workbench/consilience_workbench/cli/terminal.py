@@ -41,7 +41,7 @@ def table_lines(rows: Sequence[Row]) -> list[str]:
     columns = []
     for name in rows[0]:
         cells = [name, *(_table_cell(row[name]) for row in rows)]
-        numeric = any(isinstance(row[name], int | float) and not isinstance(row[name], bool) for row in rows)
+        numeric = any(isinstance(row[name], int | float | None) and not isinstance(row[name], bool) for row in rows)
         width = max(map(len, cells))
         columns.append([cell.rjust(width) if numeric else cell.ljust(width) for cell in cells])
     return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]

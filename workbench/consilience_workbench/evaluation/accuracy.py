@@ -20,7 +20,7 @@ class Accuracy:
         self._side, self._queries = side, queries
         self._draws = bootstrap(len(queries), seed)
         self._asked: list[Ints] = []
-        self._ranks: dict[str, dict[int, Floats]] = defaultdict(dict)
+        self._ranks: dict[str, list[Floats]] = defaultdict(list)
         self._curves: dict[str, list[dict[str, Floats]]] = defaultdict(list)
         self._tops: dict[str, list[Ints]] = defaultdict(list)
 
@@ -32,7 +32,7 @@ class Accuracy:
         counted = answers | others
         id_order = trial.local.bundle.catalog.axis(self._side.other).id_order
         for name, scores in trial.systems(self._side, queries).items():
-            self._ranks[name][len(self._asked)] = filtered_ranks(scores, others, rows, columns)
+            self._ranks[name].append(filtered_ranks(scores, others, rows, columns))
             pooled = scores[counted], answers[counted], numbers[np.nonzero(counted)[0]]
             self._curves[name].append(curve_metrics(*pooled, self._draws))
             self._tops[name] += [best_first(row, id_order, TOP) for row in scores]
@@ -41,10 +41,8 @@ class Accuracy:
     def figures(self) -> dict[str, Any]:
         systems, asked = {}, np.concatenate(self._asked)
         for name, by_trial in self._ranks.items():
-            # A method that could not be fitted in some trial reached nothing there.
-            ranks = np.concatenate([by_trial.get(n, np.full(len(own), np.inf)) for n, own in enumerate(self._asked)])
             curves = {key: _mean([own[key] for own in self._curves[name]]) for key in ("auroc", "auprc")}
-            systems[name] = rank_metrics(ranks, asked, self._draws) | curves
+            systems[name] = rank_metrics(np.concatenate(by_trial), asked, self._draws) | curves
         for own in systems.values() if "learned" in systems else ():
             own["learned_gain"] = systems["learned"]["mrr"] - own["mrr"]
         return {

@@ -16,11 +16,13 @@ CONFIDENCE = 0.95
 class Calibration:
     """Over every pair that is no training indication.
 
-    The more indications are hidden, the more candidates are true. Reliability is stated for one hidden fraction, so
-    its odds are first scaled to the trial's own. That uses the number of answers, and nothing else about them.
+    The more indications are hidden, the more candidates are true, so reliability is first put in the trial's terms.
+    Its odds count the stack's own hidden indications for each pair that is no training indication. The answers are
+    among those pairs, so their expected share is these odds times the answers for each of the stack's.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, repeats: int) -> None:
+        self._repeats = repeats
         self._pairs, self._true, self._expected = np.zeros((3, len(EDGES) - 1))
         self._squared_error = 0.0
         self._fractions: list[tuple[float, float]] = []
@@ -30,12 +32,12 @@ class Calibration:
             return
         stated, known = trial.local.fusion.held_out_fraction, len(trial.local.bundle.catalog.indications)
         self._fractions.append((stated, len(trial.answers) / (len(trial.answers) + known)))
-        scale = len(trial.answers) / known / (stated / (1 - stated))
+        scale = len(trial.answers) / (stated * known)
         for drugs, tables in trial.bulk.blocks(Side.DRUG):
-            answers, others = trial.labels(Side.DRUG, drugs)
+            answers, _ = trial.labels(Side.DRUG, drugs)
             said = trial.local.fusion.fuse(Side.DRUG, drugs, tables, RankSettings()).reliability
-            counted = (answers | others) & ~np.isnan(said)
-            said, true = said[counted] * scale / (1 + said[counted] * (scale - 1)), answers[counted]
+            counted = ~np.isnan(said)
+            said, true = np.minimum(scale * said[counted] / (1 - said[counted]), 1), answers[counted]
             bins = np.digitize(said, EDGES[1:-1])
             for total, weights in ((self._pairs, None), (self._true, true), (self._expected, said)):
                 total += np.bincount(bins, weights, len(total))
@@ -47,8 +49,10 @@ class Calibration:
         filled, bins = np.flatnonzero(self._pairs), []
         for number in filled:
             pairs, true = int(self._pairs[number]), int(self._true[number])
-            # Bonferroni's correction makes the exact binomial intervals hold for all bins at once.
-            low, high = binomtest(true, pairs).proportion_ci(1 - (1 - CONFIDENCE) / len(filled))
+            # Bonferroni's correction makes the exact binomial intervals hold for all bins at once. Repeats ask for
+            # the same indications again, so they do not narrow them.
+            test = binomtest(round(true / self._repeats), max(round(pairs / self._repeats), 1))
+            low, high = test.proportion_ci(1 - (1 - CONFIDENCE) / len(filled))
             said = float(self._expected[number] / pairs)
             span = {"from": EDGES[number], "to": EDGES[number + 1], "pairs": pairs, "true": true, "reliability": said}
             bins.append(

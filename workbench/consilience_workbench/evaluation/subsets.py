@@ -31,6 +31,7 @@ class _Tally:
 @dataclass
 class Subsets:
     methods: Sequence[str]
+    k: int
     _answers: int = 0
     _queries: int = 0
     _tallies: dict[tuple[Policy, tuple[str, ...]], _Tally] = field(default_factory=lambda: defaultdict(_Tally))
@@ -38,16 +39,17 @@ class Subsets:
     """By policy, size and whether the pairs are answers: how often each doubled rank occurs."""
 
     def add(self, trial: Trial) -> None:
-        for drugs, tables in trial.bulk.blocks(Side.DRUG, np.unique(trial.answers.drugs)):
+        for drugs in trial.bulk.runs(Side.DRUG, np.unique(trial.answers.drugs)):
+            tables = trial.tables(Side.DRUG, drugs)
             answers, others = trial.labels(Side.DRUG, drugs)
             rows, columns = np.nonzero(answers)
             self._answers, self._queries = self._answers + len(rows), self._queries + len(drugs)
-            table = np.array([tables.get(method, np.full(answers.shape, np.nan)) for method in self.methods])
+            table = np.array([tables[method] for method in self.methods])
             lists = Lists.of(table, trial.local.bundle.catalog.known(Side.DRUG, drugs))
             for subset in self._subsets():
                 own = lists[[self.methods.index(method) for method in subset]]
                 for policy in POLICIES:
-                    scores = -own.mean_ranks(RankSettings(policy=policy), np.ones(len(subset)))
+                    scores = -own.mean_ranks(RankSettings(policy=policy, k=self.k), np.ones(len(subset)))
                     found, tally = filtered_ranks(scores, others, rows, columns), self._tallies[policy, subset]
                     tally.reciprocal += float((1 / found).sum())
                     tally.survivors += int(np.isfinite(found).sum())
@@ -62,7 +64,11 @@ class Subsets:
                         self._histograms[key] = self._histograms.get(key, 0.0) + counts
 
     def figures(self) -> dict[str, Any]:
-        return {"methods": list(self.methods), **{str(policy): self._of_policy(policy) for policy in POLICIES}}
+        return {
+            "methods": list(self.methods),
+            "k": self.k,
+            **{str(policy): self._of_policy(policy) for policy in POLICIES},
+        }
 
     def _subsets(self) -> list[tuple[str, ...]]:
         return [own for size in range(1, len(self.methods) + 1) for own in combinations(self.methods, size)]

@@ -16,8 +16,8 @@ LABELS = {
     "coverage": "coverage",
     "survivors_mrr": "MRR of survivors",
     "learned_gain": "learned is ahead by",
-    "top10_share_of_commonest10": "top-10 places held by 10",
-    "top10_distinct": "distinct in top 10",
+    "top10_share_of_commonest10": "top-10 places taken by the 10 commonest",
+    "top10_distinct": "candidates in any top 10",
     "positives_in_top10": "positives in top 10",
     "negatives_in_top10": "negatives in top 10",
 }
@@ -83,6 +83,10 @@ def long_rows(figures: Figures) -> Iterator[dict[str, Any]]:
             for metric, value in metrics.items():
                 estimate = value if isinstance(value, dict) else {"value": value}
                 yield {"section": section, "system": system, "metric": metric, **estimate}
+    for row in (figures.get("calibration") or {}).get("bins", ()):
+        own = {"section": "calibration", "system": f"{row['from']} to {row['to']}"}
+        yield own | {"metric": "reliability", "value": row["reliability"]}
+        yield own | {"metric": "observed", "value": row["observed"], "low": row["low"], "high": row["high"]}
 
 
 def _rows(systems: Figures, columns: Sequence[str], intervals: Sequence[str]) -> list[dict[str, Any]]:

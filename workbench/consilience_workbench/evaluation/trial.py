@@ -25,34 +25,42 @@ class Trial:
     """Hidden indications, each once, that the model should find."""
     ignored: Pairs
     """Other hidden pairs. They count neither for nor against it."""
+    k: int = RankSettings().k
 
     @cached_property
     def bulk(self) -> Bulk:
         return Bulk.of(self.local.bundle.catalog, self.local.rankers(self.methods))
 
     @cached_property
-    def fusions(self) -> dict[str, tuple[Policy, Sequence[str]]]:
-        """Each fused system's policy and methods."""
-        entries, methods = self.local.bundle.manifest.methods, list(self.bulk.rankers)
-        paper = [method for method in methods if method in PAPER_METHODS]
-        mechanistic = [method for method in methods if entries[method].mechanistic]
-        fusions = {"learned": (Policy.LEARNED, methods)} if self.local.fusion.can_learn(methods) else {}
-        fusions |= {"learned, mechanism only": (Policy.LEARNED, mechanistic)} if mechanistic else {}
+    def fusions(self) -> dict[str, RankSettings]:
+        """Each fused system, as a user would ask for it."""
+        entries = self.local.bundle.manifest.methods
+        asked = () if len(self.methods) == len(entries) else self.methods
+        paper = [method for method in self.methods if method in PAPER_METHODS]
+        fusions = {"learned": RankSettings(methods=asked)} if self.local.fusion.can_learn(self.methods) else {}
+        if any(entries[method].mechanistic for method in self.methods):
+            fusions["learned, mechanism only"] = RankSettings(methods=asked, mechanism_only=True)
         for policy in (Policy.UNION, Policy.INTERSECTION):
-            fusions |= {str(policy): (policy, methods)}
-            fusions |= {f"{policy}, paper's methods": (policy, paper)} if 0 < len(paper) < len(methods) else {}
-        return dict(fusions)
+            fusions[str(policy)] = RankSettings(policy=policy, k=self.k, methods=asked)
+            if 0 < len(paper) < len(self.methods):
+                fusions[f"{policy}, paper's methods"] = RankSettings(policy=policy, k=self.k, methods=paper)
+        return fusions
+
+    def tables(self, side: Side, queries: Ints) -> dict[str, Floats]:
+        """Each method's queries by candidates. One that could not be fitted reaches nothing."""
+        fitted, shape = self.bulk.tables(side, queries), (len(queries), len(self.bulk.catalog.axis(side.other)))
+        return {method: fitted.get(method, np.full(shape, np.nan, np.float32)) for method in self.methods}
 
     def systems(self, side: Side, queries: Ints) -> dict[str, Floats]:
         """Queries by candidates for every fusion, method and baseline, with the training indications taken out.
 
         Nothing here knows the answers.
         """
-        bundle, tables = self.local.bundle, self.bulk.tables(side, queries)
+        bundle, fusion, tables = self.local.bundle, self.local.fusion, self.tables(side, queries)
         catalog, systems = bundle.catalog, {}
-        for name, (policy, methods) in self.fusions.items():
-            own = {method: tables[method] for method in methods}
-            systems[name] = self.local.fusion.fuse(side, queries, own, RankSettings(policy=policy)).score
+        for name, settings in self.fusions.items():
+            own = {method: tables[method] for method in fusion.methods(settings)}
+            systems[name] = fusion.fuse(side, queries, own, settings).score
         counts = {
             "popularity": [catalog.answers[end].degrees() for end in (side, side.other)],
             "degree": [bundle.graph.degrees[catalog.axis(end).numbers] for end in (side, side.other)],

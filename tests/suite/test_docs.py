@@ -1,0 +1,46 @@
+"""The manual's commands run as they are written."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+
+
+def test_the_command_line_page(command, bundle, tmp_path):
+    """The tests' own bundle stands in for the one default training, which takes a minute."""
+    script = "".join(blocks("command-line.md", "sh"))
+    training = "consilience train starter --out bundle\n"
+    assert script.count(training) == 1
+    (tmp_path / "bundle").symlink_to(bundle)
+    variables = os.environ | {"PATH": f"{command.parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["bash", "-ec", script.replace(training, "")], cwd=tmp_path, env=variables, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert {"all.parquet", "drugs.tsv", "rotate.csv", "small"} <= {path.name for path in tmp_path.iterdir()}
+
+
+def test_the_python_example(suite, capsys):
+    [code] = blocks("services.md", "python")
+    exec(code.replace("127.0.0.1:7400", suite.services["ensemble"].address))
+    assert "metoprolol –" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    text = page.read_text()
+    assert text.startswith("# ")
+    for file, _, anchor in (link.partition("#") for link in re.findall(r"\]\(([^):]+)\)", text)):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
