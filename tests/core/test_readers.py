@@ -78,6 +78,13 @@ def test_what_is_left_out_is_counted(tmp_path):
     assert (reading.rows, reading.edges, reading.duplicates, reading.self_loops) == (8, 5, 2, 1)
 
 
+def test_kinds_and_relations_in_another_letter_case_are_the_same(tmp_path):
+    nodes = [("Drug::NA", "a", "Drug"), ("Drug::b", "b", "Drug"), ("Drug::c", "c", "DRUG")]
+    graph = read_graph(write_graph(tmp_path, [*EDGES, ("Drug::c", "Treats", "Disease::x")], nodes)).graph
+    assert edges_of(graph) == {*EDGES, ("Drug::c", "treats", "Disease::x")}
+    assert (len(graph.catalog.drugs), len(graph.catalog.indications)) == (3, 3)
+
+
 def test_the_order_of_rows_does_not_matter(tmp_path):
     graph, _ = random_graph(tmp_path, 0)
     header, *rows = (tmp_path / "edges.tsv").read_text().splitlines()

@@ -1,6 +1,7 @@
 """Finding a graph's files, and reading them into numbered triples."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from consilience.arrays import Ints
 from consilience.errors import InvalidInputError
 from consilience.readers.tables import Table, read_table
-from consilience.readers.vocabulary import Roles
+from consilience.readers.vocabulary import CODE, Roles
 
 TABLE_NAME = re.compile(r"[^.].*\.(tsv|csv|sif|txt|tab)(\.(gz|bz2|zst))?", re.IGNORECASE)
 EDGE_HEADINGS = {
@@ -53,15 +54,16 @@ def read_triples(path: Path) -> Triples:
     listed = _read_nodes(node_file) if node_file else {}
     ends = [*edges.columns["source"].chunks, *edges.columns["target"].chunks]
     ids, numbers = _number(pa.chunked_array([*ends, pa.array(listed, pa.string())]))
-    relations, relation = _number(edges.columns["relation"])
+    spellings, spelling = _number(edges.columns["relation"])
+    relations, merged = _number(pa.chunked_array([_one_spelling(spellings, np.bincount(spelling).tolist())]))
     described = [listed.get(id_, ("", "")) for id_ in ids]
     return Triples(
         ids=ids,
         names=[name for name, _ in described],
-        kinds=[kind for _, kind in described],
+        kinds=_one_spelling([kind for _, kind in described], [1] * len(ids)),
         relations=relations,
         source=numbers[:count],
-        relation=relation,
+        relation=merged[spelling],
         target=numbers[count : 2 * count],
         annotations=_annotations(edges),
         roles=Roles.read(role_file) if role_file else Roles(),
@@ -112,6 +114,16 @@ def _number(column: pa.ChunkedArray) -> tuple[list[str], Ints]:
     """The distinct texts, and each cell's place among them."""
     chunks = column.dictionary_encode().chunks
     return chunks[-1].dictionary.to_pylist(), np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
+
+
+def _one_spelling(names: list[str], uses: list[int]) -> list[str]:
+    """Names that differ only in letter case, all spelled the commonest way. In a code such as CtD, case has meaning."""
+    totals: Counter[str] = Counter()
+    for name, count in zip(names, uses, strict=True):
+        totals[name] += count
+    keys = {name: name if CODE.fullmatch(name) else name.casefold() for name in totals}
+    commonest = {keys[name]: name for name in sorted(totals, key=lambda name: (totals[name], name))}
+    return [commonest[keys[name]] for name in names]
 
 
 def _annotations(edges: Table) -> pa.Table | None:

@@ -1,8 +1,10 @@
 """The `consilience` command. Each command imports what it needs when it runs, so that none waits for another's."""
 
+import io
 import os
 import signal
 import sys
+from typing import cast
 
 import typer
 
@@ -37,6 +39,7 @@ for command in (
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # gRPC would log again what our own messages say.
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
     # Ending by an exception removes scratch files and stops child processes.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     sys.exit(run(sys.argv[1:]))
