@@ -4,6 +4,7 @@ import ipaddress
 
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 7400
+MAX_PORT = 65535
 
 
 def is_loopback(host: str) -> bool:

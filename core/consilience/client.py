@@ -8,6 +8,7 @@ import grpc
 
 from consilience.addresses import DEFAULT_PORT, LOOPBACK, join
 from consilience.answers import Candidate, Explanation, Header, Ranking, Side
+from consilience.errors import InvalidInputError
 from consilience.requests import ExplainOptions, RankOptions, pair_chunks
 from consilience.rpc import convert
 from consilience.rpc.channels import CHANNEL_OPTIONS
@@ -24,6 +25,8 @@ class _Calls:
     """How calls start and fail, which is the same with and without asyncio."""
 
     def __init__(self, channel: Any, address: str, timeout: float) -> None:
+        if address.startswith(("http://", "https://")):
+            raise InvalidInputError(f"a server's address is HOST:PORT, not a web address such as {address}")
         self._stub = EnsembleServiceStub(channel)
         self._address = address
         self._timeout = timeout

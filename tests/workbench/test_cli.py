@@ -157,6 +157,12 @@ def test_a_method_that_cannot_apply_abstains_and_the_rest_train(run, tmp_path):
         ("evaluate --bundle B --on dev", "trained without --dev"),
         ("evaluate --bundle B --report x.pdf", "must name a .html file"),
         ("evaluate starter --split disease --folds 99", "only 47 diseases"),
+        ("rank --bundle B --drug gout", "not a drug. Give it as the disease."),
+        ("rank --server http://127.0.0.1:1 --drug aspirin", "HOST:PORT"),
+        ("train starter --out /dev/null/x", "cannot be written"),
+        ("evaluate starter --report /dev/null/x.html", "cannot be written"),
+        ("train starter --out x --methods cbr --set rotate.length=2", "not among the methods to train"),
+        ("serve B --port 65534", "port is too high"),
         ("dance", "No such command"),
     ],
 )

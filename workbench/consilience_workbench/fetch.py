@@ -8,8 +8,8 @@ from pathlib import Path
 
 from consilience.bundle.manifest import checksum
 from consilience.errors import InvalidInputError, UnavailableError
+from consilience.files import replacing
 from consilience.progress import Progress
-from consilience_workbench.files import replacing
 
 TIMEOUT_SECONDS = 60
 MAX_BYTES = 1 << 30

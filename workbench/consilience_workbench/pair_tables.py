@@ -13,9 +13,9 @@ import pyarrow.parquet
 from consilience.answers import Side
 from consilience.arrays import Array
 from consilience.errors import InvalidInputError
+from consilience.files import replacing
 from consilience.graph.catalog import Catalog
 from consilience_workbench.cells import sheet_cell
-from consilience_workbench.files import replacing
 
 SUFFIXES = (".tsv", ".csv", ".jsonl", ".parquet")
 

@@ -51,8 +51,10 @@ def plan_methods(
     for change in changes:
         target, equals, value = change.partition("=")
         name, _, setting = target.strip().partition(".")
-        if not equals or name not in chosen:
-            raise InvalidInputError(f"--set {change!r} must be method.name=value, for one of {', '.join(chosen)}")
+        if not equals or not setting:
+            raise InvalidInputError(f"--set {change!r} must look like method.name=value")
+        if name not in chosen:
+            raise InvalidInputError(f"--set: {name!r} is not among the methods to train: {', '.join(chosen)}")
         values[name][setting.replace("-", "_")] = value.strip()
     return {name: Planned(own[0], own[1], _validated(name, own[1], values[name])) for name, own in chosen.items()}
 

@@ -16,6 +16,7 @@ from optuna.trial import TrialState
 
 from consilience.answers import Side
 from consilience.errors import InvalidInputError, NotApplicableError
+from consilience.files import replacing
 from consilience.graph.graph import Graph
 from consilience.graph.pairs import Pairs
 from consilience.methods import Runtime, Settings, Training
@@ -23,7 +24,6 @@ from consilience.progress import Progress
 from consilience_rephetio.workers import Counters, Workers, open_workers
 from consilience_workbench.evaluation.metrics import filtered_ranks
 from consilience_workbench.evaluation.splits import split_indications
-from consilience_workbench.files import replacing
 from consilience_workbench.plan import Planned
 from consilience_workbench.registry import all_methods
 from consilience_workbench.training import Job, training_graph

@@ -13,12 +13,14 @@ import pyarrow.parquet as pq
 from consilience.arrays import Array
 from consilience.bundle.manifest import MANIFEST, Manifest, checksum, write_manifest
 from consilience.errors import InvalidInputError
+from consilience.files import require_writable
 from consilience.graph.graph import Graph
 from consilience.methods import Part
 
 
 def check_destination(folder: Path, replace: bool) -> None:
     """Refuse a place where writing a bundle would destroy something. Only a bundle is ever replaced."""
+    require_writable(folder)
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
     try:

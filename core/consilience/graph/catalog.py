@@ -35,7 +35,8 @@ class Catalog:
 
     @cached_property
     def names(self) -> dict[Side, Names]:
-        return {side: Names(self.nodes, self.axis(side), side) for side in Side}
+        kinds = {side: [self.schema.kinds[kind].name for kind in self.axis(side).spans] for side in Side}
+        return {side: Names(self.nodes, self.axis(side), side, kinds[side.other]) for side in Side}
 
     @cached_property
     def answers(self) -> dict[Side, Links]:

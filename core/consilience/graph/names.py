@@ -1,6 +1,7 @@
 """From what a user typed to a drug or a disease. A near miss is suggested, never accepted."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 
 import pyarrow.compute as pc
@@ -20,10 +21,11 @@ def _plain(text: str) -> str:
 class Names:
     """Finds one axis's nodes by id, or in any letter case by id, name or the id's part after `::`."""
 
-    def __init__(self, nodes: Nodes, axis: Axis, side: Side) -> None:
+    def __init__(self, nodes: Nodes, axis: Axis, side: Side, other_kinds: Collection[str]) -> None:
         self._nodes = nodes
         self._axis = axis
         self._side = side
+        self._other_kinds = other_kinds
         ids: list[str] = axis.table["id"].to_pylist()
         self._names: list[str] = axis.table["name"].to_pylist()
         self._by_id = {id_: position for position, id_ in enumerate(ids)}
@@ -48,7 +50,7 @@ class Names:
             raise InvalidInputError(f"{self._side} is empty: give a name or an id")
         positions = self.matches(text)
         if not positions:
-            raise NotFoundError(self._why_not(text) + self._suggest(text))
+            raise NotFoundError(self._why_not(text))
         if len(positions) > 1:
             choices = ", ".join(self._axis[position].id for position in positions[:10])
             raise InvalidInputError(f"{self._side} {text!r} is ambiguous; give one of these ids: {choices}")
@@ -58,8 +60,11 @@ class Names:
         for column in ("id", "name"):
             number = pc.index(pc.utf8_lower(self._nodes.table[column]), _plain(text)).as_py()
             if number >= 0:
-                return f"{text!r} is of kind {self._nodes[number].kind} in this graph, not a {self._side}."
-        return f"no {self._side} is called {text!r}."
+                kind = self._nodes[number].kind
+                # Drugs that are spelled like a disease would read as a recommendation.
+                hint = f" Give it as the {self._side.other}." if kind in self._other_kinds else self._suggest(text)
+                return f"{text!r} is of kind {kind} in this graph, not a {self._side}.{hint}"
+        return f"no {self._side} is called {text!r}.{self._suggest(text)}"
 
     def _suggest(self, text: str) -> str:
         from rapidfuzz import fuzz, process  # Imported here, so that a bare GPU host can load a graph without it.

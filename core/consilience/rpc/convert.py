@@ -16,6 +16,7 @@ from consilience.answers import (
     State,
 )
 from consilience.errors import InvalidInputError
+from consilience.requests import RankSettings
 from consilience.v1 import ensemble_pb2, types_pb2
 
 _STATES = {state: types_pb2.MethodState.Value(f"METHOD_STATE_{state.name}") for state in State}
@@ -160,12 +161,14 @@ def read_explanation(message: ensemble_pb2.ExplainResponse) -> Explanation:
 def build_request(message_type: Any, fields: Fields) -> Any:
     """A request from a caller's keyword arguments. One that the message cannot hold is named in the error."""
     request = message_type()
+    if "policy" in fields:
+        RankSettings(policy=fields["policy"])
     for name, value in fields.items():
         try:
             if name == "methods" and isinstance(value, str):
                 value = value.split(",")
             request.MergeFrom(message_type(**{name: _POLICIES[value] if name == "policy" else value}))
-        except (KeyError, TypeError, ValueError):
+        except (TypeError, ValueError):
             known = name in message_type.DESCRIPTOR.fields_by_name
             raise InvalidInputError(f"{name} cannot be {value!r:.80}" if known else f"{name} is no option") from None
     return request

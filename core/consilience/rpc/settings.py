@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from consilience.addresses import DEFAULT_PORT, LOOPBACK, is_loopback, join
+from consilience.addresses import DEFAULT_PORT, LOOPBACK, MAX_PORT, is_loopback, join
 from consilience.errors import InvalidInputError
 from consilience.methods import Runtime
 
@@ -26,8 +26,8 @@ class ServiceSettings(BaseSettings):
     bundle: Path
     host: str = LOOPBACK
     allow_unauthenticated: bool = False
-    port: int | None = Field(default=None, ge=0, le=65535)
-    metrics_port: int | None = Field(default=None, ge=0, le=65535)
+    port: int | None = Field(default=None, ge=0, le=MAX_PORT)
+    metrics_port: int | None = Field(default=None, ge=0, le=MAX_PORT)
     supervised: bool = False
     """Announce the ports on standard output, and stop when standard input closes."""
 

@@ -28,7 +28,7 @@ class Fusion:
         methods = choose_methods(settings.methods, list(self._entries))
         if settings.mechanism_only and not (methods := [own for own in methods if self._entries[own].mechanistic]):
             raise InvalidInputError(
-                "mechanism_only: no method that was trained and asked for uses mechanism paths alone"
+                "mechanism_only needs the method `mechanism`, which was not trained or not asked for"
             )
         if unasked := sorted(set(settings.weights) - set(methods)):
             raise InvalidInputError(f"weights: {unasked[0][:80]!r} is not one of {', '.join(methods)}")

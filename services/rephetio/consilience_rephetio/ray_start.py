@@ -8,9 +8,11 @@ own processes inherit it, and the caller's process gets its environment back.
 import logging
 import os
 import secrets
+import signal
 import site
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -55,7 +57,7 @@ def connected_ray(address: str, store_bytes: int) -> Iterator[Any]:
             }
         else:
             variables = _NO_REPORTS | (_LOOPBACK_ONLY if is_loopback(address.rpartition(":")[0]) else {})
-        with environment(variables):
+        with environment(variables), _interrupt_deferred():
             import ray
 
             if address == LOCAL and ray._private.ray_constants.ENABLE_RAY_CLUSTER:
@@ -89,6 +91,22 @@ def environment(variables: dict[str, str]) -> Iterator[None]:
         for name in os.environ.keys() - before.keys():
             del os.environ[name]
         os.environ.update(before)
+
+
+@contextmanager
+def _interrupt_deferred() -> Iterator[None]:
+    """Ctrl-C takes effect after the block: a Ray that is half started cannot be stopped cleanly."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    interrupts: list[int] = []
+    before = signal.signal(signal.SIGINT, lambda number, _: interrupts.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+        if interrupts:
+            signal.raise_signal(signal.SIGINT)
 
 
 def _cores() -> int:

@@ -4,7 +4,7 @@ import io
 import os
 import signal
 import sys
-from typing import cast
+from typing import Annotated, cast
 
 import typer
 
@@ -37,6 +37,23 @@ for command in (
     app.command()(command)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("consilience", version("consilience"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # gRPC would log again what our own messages say.
     cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8")
@@ -52,7 +69,7 @@ def run(arguments: list[str]) -> int:
         sys.stdout.flush()
         return status or 0
     except typer.TyperException as error:
-        return _fail(error.format_message(), 2)
+        return _fail(error.format_message().replace("Value error, ", ""), 2)
     except ConsilienceError as error:
         return _fail(str(error))
     except BrokenPipeError:

@@ -1,5 +1,7 @@
 """Rankings and explanations in each output format."""
 
+import shutil
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from itertools import chain
@@ -64,14 +66,21 @@ def _ranking_table(ranking: Ranking, side: Side) -> None:
             "id": candidate.node.id,
             "reliability": candidate.reliability and _percent(candidate.reliability),
             **({} if header.policy is Policy.LEARNED else {"mean rank": candidate.mean_rank}),
-            **{method: candidate.method_ranks.get(method) for method in ranked},
         }
         for candidate in ranking.candidates
     ]
-    heading, *lines = table_lines(rows)
+    ranks = [{method: candidate.method_ranks.get(method) for method in ranked} for candidate in ranking.candidates]
+    heading, *lines = table_lines([row | own for row, own in zip(rows, ranks, strict=True)])
+    if narrow := sys.stdout.isatty() and len(heading) > shutil.get_terminal_size().columns:
+        heading, *lines = table_lines(rows)
     print("", styled(heading, DIM), sep="\n")
     for line, candidate in zip(lines, ranking.candidates, strict=True):
         print(styled(line, BOLD))
+        if narrow:
+            reached = [
+                f"{method} {candidate.method_ranks[method]:g}" for method in ranked if method in candidate.method_ranks
+            ]
+            print(" " * 6 + styled(", ".join(reached), DIM))
         _print_paths(candidate.paths, indent=6)
     meaning = f"how often such a score marked a hidden indication, with {header.held_out_fraction:.0%} of them hidden"
     print("", styled(f"Reliability: {meaning}. It is not the chance that a drug works.", DIM), sep="\n")

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Context, Option
 
 from consilience.errors import InvalidInputError
+from consilience.files import require_writable
 from consilience.requests import MAX_K, Preset
 from consilience_workbench.cli import options
 from consilience_workbench.cli.options import Device, Format, listed
@@ -51,6 +52,8 @@ def evaluate(
             raise InvalidInputError(f"{own.opts[0]} applies only with {'a GRAPH' if bundle else '--bundle'}")
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise InvalidInputError(f"--report must name a .html file, not {report}")
+    if report:
+        require_writable(report)
 
     from consilience.readers.labelled import read_labelled
     from consilience_workbench.cli.jobs import read_job

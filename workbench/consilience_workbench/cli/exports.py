@@ -52,10 +52,10 @@ def export_pykeen(
 ) -> None:
     """Save an embedding model as a PyKEEN run."""
     from consilience.bundle.reader import Bundle
+    from consilience.files import replacing
     from consilience.requests import choose_methods
     from consilience_kge.forms import FORMS
     from consilience_kge.pykeen_models import write_run
-    from consilience_workbench.files import replacing
 
     opened = Bundle(bundle)
     choose_methods([method], list(opened.manifest.methods))

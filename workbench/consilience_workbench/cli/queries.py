@@ -5,12 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from consilience.answers import Ranking, Side
+from consilience.answers import Policy, Ranking, Side
 from consilience.errors import InvalidInputError
 from consilience.source import Source
 from consilience_workbench.cli import options
 from consilience_workbench.cli.display import show_explanations, show_ranking
 from consilience_workbench.cli.options import Format, given, listed
+from consilience_workbench.cli.terminal import note
 
 Bundle = Annotated[Path | None, Option(metavar="FOLDER", help="Answer from this bundle, with no servers.")]
 Server = Annotated[str | None, Option(metavar="HOST:PORT", help="Ask the ensemble at this address.")]
@@ -45,6 +46,8 @@ def rank(
     chosen |= given(weights=options.weights(weights), mechanism_only=mechanism_only, include_known=include_known)
     with _source(bundle, server, timeout) as source:
         ranking = Ranking.collect(source.stream(side, name, strict=strict, **chosen))
+    if ranking.header.policy is Policy.LEARNED and (k is not None or penalty is not None):
+        note("warning: --k and --penalty do not change the learned order; add --policy union or intersection")
     show_ranking(ranking, side, style)
 
 

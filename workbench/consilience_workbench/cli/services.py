@@ -1,5 +1,6 @@
 """The commands that start the services."""
 
+import signal
 import time
 from importlib import import_module
 from pathlib import Path
@@ -7,8 +8,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from consilience.addresses import MAX_PORT
 from consilience.answers import Side
-from consilience.errors import UnavailableError
+from consilience.errors import InvalidInputError, UnavailableError
 from consilience.requests import Preset
 from consilience_workbench.cli import graphs, models, options
 from consilience_workbench.cli.display import show_ranking
@@ -39,6 +41,7 @@ def serve(
     """Serve a bundle over gRPC until interrupted. Options can also be set as CONSILIENCE_* variables."""
     from consilience.bundle.reader import Bundle
     from consilience.rpc.settings import ServiceSettings
+    from consilience_workbench.registry import BACKENDS
     from consilience_workbench.supervisor import running_suite
 
     settings = ServiceSettings.load(
@@ -57,6 +60,9 @@ def serve(
     if only:
         import_module(f"consilience_{only}.__main__").serve(settings)
         return
+    if max(settings.ports("ensemble")) + len(BACKENDS) > MAX_PORT:
+        raise InvalidInputError(f"the port is too high: four services and their metrics must fit below {MAX_PORT + 1}")
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A script's background job starts with it ignored.
     note(f"Starting four services on bundle {Bundle(bundle).digest[:12]}")
     with running_suite(settings) as services:
         for name, service in services.items():

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import jinja2
 
+from consilience.files import replacing
 from consilience_workbench.evaluation import plots, tables
 from consilience_workbench.evaluation.tables import DIRECTIONS, LABELS, Figures
-from consilience_workbench.files import replacing
 
 
 def write_report(path: Path, figures: Figures) -> None:
