@@ -1,7 +1,5 @@
 """Rankings and explanations in each output format."""
 
-import shutil
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from itertools import chain
@@ -9,7 +7,18 @@ from itertools import chain
 from consilience.answers import Candidate, Explanation, Node, Path, Policy, Ranking, Side, State, describe_statuses
 from consilience_workbench.cells import printable
 from consilience_workbench.cli.options import Format
-from consilience_workbench.cli.terminal import BOLD, DIM, Row, note, print_json, print_tsv, styled, table_lines
+from consilience_workbench.cli.terminal import (
+    BOLD,
+    DIM,
+    Row,
+    note,
+    print_json,
+    print_tsv,
+    print_wrapped,
+    styled,
+    table_lines,
+    width,
+)
 
 PAIR_COLUMNS = ("drug_id", "drug_name", "disease_id", "disease_name")
 
@@ -71,7 +80,7 @@ def _ranking_table(ranking: Ranking, side: Side) -> None:
     ]
     ranks = [{method: candidate.method_ranks.get(method) for method in ranked} for candidate in ranking.candidates]
     heading, *lines = table_lines([row | own for row, own in zip(rows, ranks, strict=True)])
-    if narrow := sys.stdout.isatty() and len(heading) > shutil.get_terminal_size().columns:
+    if narrow := len(heading) > width():
         heading, *lines = table_lines(rows)
     print("", styled(heading, DIM), sep="\n")
     for line, candidate in zip(lines, ranking.candidates, strict=True):
@@ -80,10 +89,11 @@ def _ranking_table(ranking: Ranking, side: Side) -> None:
             reached = [
                 f"{method} {candidate.method_ranks[method]:g}" for method in ranked if method in candidate.method_ranks
             ]
-            print(" " * 6 + styled(", ".join(reached), DIM))
+            print_wrapped("", 6, ", ".join(reached))
         _print_paths(candidate.paths, indent=6)
     meaning = f"how often such a score marked a hidden indication, with {header.held_out_fraction:.0%} of them hidden"
-    print("", styled(f"Reliability: {meaning}. It is not the chance that a drug works.", DIM), sep="\n")
+    print()
+    print_wrapped("", aside=f"Reliability: {meaning}. It is not the chance that a drug works.")
 
 
 def _percent(share: float) -> str:
@@ -127,7 +137,7 @@ def _path_rows(explanation: Explanation) -> list[Row]:
 
 def _print_paths(paths: Sequence[Path], indent: int) -> None:
     for path in paths:
-        print(" " * indent + printable(str(path)), styled(f" [{path.kind}; {', '.join(path.methods)}]", DIM))
+        print_wrapped(str(path), indent, f"[{path.kind}; {', '.join(path.methods)}]")
 
 
 def _paths_missing(answers: Iterable[Candidate | Explanation]) -> list[str]:

@@ -2,7 +2,9 @@
 
 import csv
 import json
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -65,6 +67,21 @@ BOLD, DIM = 1, 2
 
 def styled(line: str, style: int) -> str:
     return f"\x1b[{style}m{printable(line)}\x1b[0m" if sys.stdout.isatty() else printable(line)
+
+
+def width() -> int:
+    """The terminal's columns. Output to a file or a pipe is never wrapped."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+
+
+def print_wrapped(text: str, indent: int = 0, aside: str = "") -> None:
+    """Text and then a dimmed aside: on one line if they fit, and otherwise broken between words."""
+    margin = " " * indent
+    if text and aside and indent + len(text) + 2 + len(aside) <= width():
+        print(f"{margin}{printable(text)}  {styled(aside, DIM)}")
+        return
+    wrap = textwrap.TextWrapper(width(), margin, margin + "  ", break_on_hyphens=False).wrap
+    print(*wrap(printable(text)), *(styled(line, DIM) for line in wrap(aside)), sep="\n")
 
 
 @contextmanager
