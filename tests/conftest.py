@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 import redis
+from playwright.sync_api import sync_playwright
 
 from consilience.bundle.writer import write_bundle
 from consilience.readers.graphs import read_graph
@@ -59,7 +60,9 @@ def starter():
 def bundle(starter, tmp_path_factory):
     """Every method on the starter graph, with every sixth indication held out."""
     folder = tmp_path_factory.mktemp("starter") / "bundle"
-    trained = train(starter, Job(plan_methods((), Preset.QUICK, ()), held_out=starter.catalog.indications[::6]))
+    trained = train(
+        starter, Job(plan_methods((), Preset.QUICK, scored=True), held_out=starter.catalog.indications[::6])
+    )
     write_bundle(folder, trained.graph, trained.parts, trained.manifest, replace=False)
     return folder
 
@@ -82,6 +85,23 @@ def run(capsys, monkeypatch):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+@pytest.fixture
+def browse():
+    """Opens a file in Chromium, and checks that it loads nothing else."""
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+
+        def browse(path):
+            page, requests = playwright.chromium.launch(executable_path=chromium).new_page(), []
+            page.on("request", lambda request: requests.append(request.url))
+            page.goto(path.as_uri())
+            assert [url for url in requests if not url.startswith("data:")] == [page.url]
+            return page
+
+        yield browse
 
 
 @pytest.fixture

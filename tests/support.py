@@ -1,13 +1,30 @@
 """Small graphs and brute-force oracles. The oracles read edge lists, and share no code with the product."""
 
+import os
 import random
+import re
 import socket
+import subprocess
 from collections import defaultdict
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 
 from consilience.readers.graphs import read_graph
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+
+
+def run_script(script, folder, command):
+    variables = os.environ | {"PATH": f"{command.parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(["bash", "-ec", script], cwd=folder, env=variables, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def write_graph(folder, edges, nodes=()):

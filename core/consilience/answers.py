@@ -46,6 +46,14 @@ class PathKind(StrEnum):
     SIMILARITY = "similarity"
 
 
+class Motif(StrEnum):
+    """The rare-disease paper's names for what stands between the drug and the disease in a path of four nodes."""
+
+    DISEASE_GENE = "DzG"
+    DISEASE_DRUG = "DzDr"
+    GENE_GENE = "GG"
+
+
 @dataclass(frozen=True, slots=True)
 class Node:
     id: str
@@ -75,6 +83,9 @@ class Path:
     edges: tuple[Edge, ...]
     methods: tuple[str, ...]
     """The methods that put this path forward."""
+    support: float | None = None
+    """The lowest confidence among the edges that have one."""
+    motif: Motif | None = None
 
     def __str__(self) -> str:
         parts = [self.nodes[0].name]

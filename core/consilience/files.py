@@ -18,9 +18,9 @@ def require_writable(path: Path) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path that becomes `path` if the block ends well."""
-    if path.is_dir():
+def replacing(path: Path, folder: bool = False) -> Iterator[Path]:
+    """A scratch path that becomes `path` if the block ends well. A `folder` replaces only an empty one."""
+    if path.is_dir() and not folder:
         raise InvalidInputError(f"{path} is a folder; name a file")
     require_writable(path)
     path = path.resolve()

@@ -128,3 +128,5 @@ class Method(Generic[S]):
     """Whether its ranker is also an `Explainer`."""
     mechanistic: bool = False
     """Whether it rests on mechanism paths alone."""
+    for_confidences: bool = False
+    """On a graph whose edges have no confidences, such a method is trained only when it is named."""

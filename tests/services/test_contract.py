@@ -11,7 +11,7 @@ from consilience_workbench.plan import plan_methods
 from consilience_workbench.registry import all_methods
 from tests.support import RELATIONS, random_graph
 
-pytestmark = pytest.mark.parametrize("name", list(plan_methods((), Preset.QUICK)))
+pytestmark = pytest.mark.parametrize("name", list(plan_methods((), Preset.QUICK, scored=True)))
 
 
 def whole_table(ranker, catalog, side=Side.DRUG):

@@ -13,13 +13,9 @@ from consilience_ensemble.stack import STACK, Stack, stack_part
 from consilience_workbench.bulk import Bulk
 
 
-def measured(table):
-    return Scale.measure([(np.arange(len(table)), table)], *table.shape)
-
-
 def test_a_scale_counts_halvings_of_rank_overall_and_within_the_drug():
     table = np.random.default_rng(0).normal(size=(300, 64)).astype(np.float32)
-    overall, own = measured(table).features(table, np.indices(table.shape)[0])
+    overall, own = Scale.measure(table).features(table, np.indices(table.shape)[0])
     for rank in (1, 2, 8, 32, 64):
         assert np.sort(own, axis=1)[:, -rank] == pytest.approx(6 - np.log2(rank), abs=0.51)
     assert np.quantile(overall, [0.5, 0.875]) == pytest.approx([2, 4], abs=0.01)
@@ -29,7 +25,7 @@ def test_a_scale_counts_halvings_of_rank_overall_and_within_the_drug():
 @pytest.mark.parametrize("values", [[np.nan], [7.0], [1.0, 1.0, 1.0, 2.0, np.nan]])
 def test_a_scale_copes_with_few_distinct_scores(values):
     table = np.random.default_rng(0).choice(values, (5, 9)).astype(np.float32)
-    overall, _ = measured(table).features(np.array([np.nan, 0.5, 1, 7, 99]), np.zeros(5, int))
+    overall, _ = Scale.measure(table).features(np.array([np.nan, 0.5, 1, 7, 99]), np.zeros(5, int))
     assert overall[0] == 0
     assert (np.diff(overall) > 0).all()
 
@@ -43,7 +39,7 @@ def test_the_stack_finds_the_telling_method_and_its_reliability_holds_on_new_pai
         return scores, rng.random(drugs.shape) < expit(2 * scores["good"] - 6)
 
     scores, labels = world()
-    scales = {name: measured(table) for name, table in scores.items()}
+    scales = {name: Scale.measure(table) for name, table in scores.items()}
     features = np.array([scales[name].features(table, drugs) for name, table in scores.items()]).reshape(4, -1).T
     kept, counts = thin(labels.ravel(), np.exp(scores["good"]).ravel(), 0.2, rng)
     assert counts.sum() == pytest.approx(labels.size, rel=0.02)

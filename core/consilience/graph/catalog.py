@@ -50,7 +50,7 @@ class Catalog:
         return Pairs(*np.array(found, np.int64).reshape(-1, 2).T)
 
     def ids(self, pairs: Pairs) -> list[tuple[str, str]]:
-        return [(self.drugs[a].id, self.diseases[b].id) for a, b in zip(pairs.drugs, pairs.diseases, strict=True)]
+        return [(self.drugs[a].id, self.diseases[b].id) for a, b in pairs]
 
     def known(self, side: Side, queries: Ints) -> Bools:
         """For each query, which candidates are its known indications."""

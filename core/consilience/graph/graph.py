@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from consilience.answers import Edge, Side
-from consilience.arrays import Bools, Ints
+from consilience.arrays import Bools, Floats, Ints
 from consilience.graph.catalog import Catalog
 from consilience.graph.links import Links
 from consilience.graph.pairs import Pairs, PairSet
@@ -47,6 +47,19 @@ class Graph:
         """The number of edges, a symmetric one counted once."""
         return len(self.links[2 * metaedge].indices) // (2 if self.schema.metaedges[metaedge].symmetric else 1)
 
+    @property
+    def scored(self) -> bool:
+        """Whether any edge has a confidence."""
+        return any(table["confidence"].null_count < len(table) for table in self.annotations.values())
+
+    def confidences(self, step: Step) -> Floats:
+        """The confidence of each of a step's links. An edge that has none is taken as certain."""
+        forward = self.links[step & ~1]
+        if (table := self.annotations.get(step >> 1)) is None:
+            return np.ones(len(forward.indices))
+        values: Floats = table["confidence"].fill_null(1.0).to_numpy()
+        return values[np.argsort(forward.indices, kind="stable")] if step & 1 else values
+
     def edge(self, step: Step, start: int, end: int) -> Edge:
         """The edge that a step walks between two node indices."""
         metaedge, backwards = self.schema.edge(step), bool(step & 1)
@@ -54,7 +67,7 @@ class Graph:
         if (table := self.annotations.get(step >> 1)) is None:
             return edge
         row = self.links[step & ~1].position(*((end, start) if backwards else (start, end)))
-        references = tuple(filter(None, (table["references"][row].as_py() or "").split("|")))
+        references = tuple(dict.fromkeys(filter(None, (table["references"][row].as_py() or "").split("|"))))
         return replace(edge, confidence=table["confidence"][row].as_py(), references=references)
 
     def direct_pairs(self, step: Step) -> Pairs:
@@ -63,20 +76,30 @@ class Graph:
 
     def without(self, hidden: PairSet) -> "Graph":
         """A view in which the hidden pairs are no indications and share no edge, of any relation or direction."""
-        links, annotations = dict(self.links), dict(self.annotations)
+        masks = {}
         for step in self.schema.direct_steps:
-            forward = step & ~1
-            stored = self.links[forward]
+            stored = self.links[step & ~1]
             ends = (stored.indices, stored.rows()) if step & 1 else (stored.rows(), stored.indices)
             pairs = self._as_pairs(step, *ends)
-            keep = ~hidden.contains(pairs.drugs, pairs.diseases)
-            links[forward] = stored.filtered(keep)
-            links[forward + 1] = links[forward].transposed(self.schema.kinds[self.schema.end(forward)].size)
-            if step >> 1 in annotations:
-                annotations[step >> 1] = annotations[step >> 1].filter(keep)
+            masks[step >> 1] = ~hidden.contains(pairs.drugs, pairs.diseases)
         known = self.catalog.indications
-        catalog = replace(self.catalog, indications=known[~hidden.contains(known.drugs, known.diseases)])
-        return Graph(catalog, links, annotations)
+        return self.filtered(masks).with_indications(known[~hidden.contains(known.drugs, known.diseases)])
+
+    def with_indications(self, pairs: Pairs) -> "Graph":
+        """The same edges, with these as the known indications."""
+        return replace(self, catalog=replace(self.catalog, indications=pairs.distinct()))
+
+    def filtered(self, masks: Mapping[int, Bools]) -> "Graph":
+        """A view in which the given metaedges keep only the marked ones of their forward links."""
+        links, annotations = dict(self.links), dict(self.annotations)
+        for number, keep in masks.items():
+            edge = self.schema.metaedges[number]
+            links[2 * number] = links[2 * number].filtered(keep)
+            if not edge.symmetric:
+                links[2 * number + 1] = links[2 * number].transposed(self.schema.kinds[edge.target].size)
+            if number in annotations:
+                annotations[number] = annotations[number].filter(keep)
+        return Graph(self.catalog, links, annotations)
 
     def _as_pairs(self, step: Step, drugs: Ints, diseases: Ints) -> Pairs:
         return Pairs(

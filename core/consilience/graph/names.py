@@ -19,7 +19,7 @@ def _plain(text: str) -> str:
 
 
 class Names:
-    """Finds one axis's nodes by id, or in any letter case by id, name or the id's part after `::`."""
+    """Finds one axis's nodes by id or, in any letter case, by id or name, and failing those by alias or accession."""
 
     def __init__(self, nodes: Nodes, axis: Axis, side: Side, other_kinds: Collection[str]) -> None:
         self._nodes = nodes
@@ -34,13 +34,23 @@ class Names:
     def _by_spelling(self) -> dict[str, list[int]]:
         positions = defaultdict(list)
         for id_, position in self._by_id.items():
-            for spelling in {_plain(text) for text in (id_, id_.partition("::")[2], self._names[position])}:
+            for spelling in {_plain(text) for text in (id_, id_.partition("::")[2], self._names[position])} - {""}:
+                positions[spelling].append(position)
+        return positions
+
+    @cached_property
+    def _by_alias(self) -> dict[str, list[int]]:
+        positions = defaultdict(list)
+        for position, (id_, aliases) in enumerate(zip(self._by_id, self._axis.aliases(), strict=True)):
+            for spelling in {_plain(text) for text in (id_.rpartition(":")[2], *aliases.split("|"))} - {""}:
                 positions[spelling].append(position)
         return positions
 
     def matches(self, text: str) -> list[int]:
         """Every position that the text may mean."""
-        return [self._by_id[text]] if text in self._by_id else self._by_spelling.get(_plain(text), [])
+        if text in self._by_id:
+            return [self._by_id[text]]
+        return self._by_spelling.get(_plain(text)) or self._by_alias.get(_plain(text), [])
 
     def find(self, text: str) -> int:
         """The one position that the text means."""

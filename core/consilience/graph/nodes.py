@@ -12,6 +12,11 @@ from consilience.arrays import Ints
 from consilience.graph.schema import Kind
 
 
+def _aliases(table: pa.Table) -> list[str]:
+    aliases: list[str] = table["aliases"].to_pylist() if "aliases" in table.column_names else [""] * len(table)
+    return aliases
+
+
 class Nodes:
     """Every node, sorted by kind and then by id. A node's number is its row; its index counts within its kind."""
 
@@ -28,6 +33,10 @@ class Nodes:
     def __getitem__(self, number: int) -> Node:
         kind = int(self.offsets.searchsorted(number, side="right")) - 1
         return self.of_kind(kind, number - int(self.offsets[kind]))
+
+    def aliases(self) -> list[str]:
+        """Each node's synonyms and cross references, joined by `|`."""
+        return _aliases(self.table)
 
     def of_kind(self, kind: int, index: int) -> Node:
         number = int(self.offsets[kind] + index)
@@ -59,6 +68,9 @@ class Axis:
     def table(self) -> pa.Table:
         """Ids and names by position."""
         return self._nodes.table.take(self.numbers)
+
+    def aliases(self) -> list[str]:
+        return _aliases(self.table)
 
     @cached_property
     def id_order(self) -> Ints:

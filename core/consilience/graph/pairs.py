@@ -1,5 +1,6 @@
 """Sets of drug-disease pairs, by position on the drug and disease axes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -43,6 +44,9 @@ class Pairs:
 
     def __getitem__(self, selection: Ints | Bools | slice) -> "Pairs":
         return Pairs(self.drugs[selection], self.diseases[selection])
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        return zip(self.drugs.tolist(), self.diseases.tolist(), strict=True)
 
     def on(self, side: Side) -> Ints:
         return self.drugs if side is Side.DRUG else self.diseases

@@ -9,7 +9,7 @@ from consilience.arrays import Bools, Floats, Ints, batches
 from consilience.graph.graph import Graph
 from consilience.graph.pairs import Pairs
 from consilience.metapaths import kernels
-from consilience.metapaths.listing import Metapath
+from consilience.metapaths.listing import Metapath, node_kinds
 from consilience.metapaths.weights import Hop, Weighting
 
 BLOCK = 32
@@ -97,7 +97,7 @@ class PathCounter:
     ) -> tuple[Floats, Bools]:
         """The frontier after `steps`, from the frontiers before it."""
         hops = [self._hops[side][step] for step in steps]
-        kinds = [self._schema.start(steps[0]), *map(self._schema.end, steps)]
+        kinds = node_kinds(self._schema, steps)
         reached, live = kernels.push(hops[-1], *stack[-1])
         if len(steps) == 3 and kinds[3] == kinds[1]:
             memo = self._memo(side, steps[1:])

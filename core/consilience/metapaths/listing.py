@@ -1,13 +1,13 @@
 """Listing the metapaths that lead from a drug to a disease."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import TypeAlias
 
-from consilience.answers import PathKind
+from consilience.answers import Motif, PathKind
 from consilience.errors import InvalidInputError
-from consilience.graph.schema import Schema, Step
+from consilience.graph.schema import KindRole, Schema, Step
 
 Metapath: TypeAlias = tuple[Step, ...]
 
@@ -66,6 +66,20 @@ def parse_metapath(schema: Schema, text: str) -> Metapath:
     if len(metapath) > MAX_LENGTH:
         raise InvalidInputError(f"metapath {text!r} has more than {MAX_LENGTH} edges")
     return metapath
+
+
+def node_kinds(schema: Schema, metapath: Metapath) -> list[int]:
+    return [schema.start(metapath[0]), *map(schema.end, metapath)]
+
+
+def motif(schema: Schema, kinds: Sequence[int]) -> Motif | None:
+    def letters(kind: int) -> str:
+        if kind in schema.drug_kinds or kind in schema.disease_kinds:
+            return "Dr" if kind in schema.drug_kinds else "Dz"
+        return "G" if schema.kinds[kind].role is KindRole.GENE else "?"
+
+    between = "".join(map(letters, kinds[1:-1]))
+    return Motif(between) if between in tuple(Motif) else None
 
 
 def path_kind(schema: Schema, metapath: Metapath) -> PathKind:

@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping, Sequence
+import zipfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
@@ -18,7 +19,7 @@ import pyarrow.csv
 from consilience.errors import InvalidInputError
 
 DELIMITERS = "\t,;| "
-SAMPLE_LINES = 50
+SAMPLE_LINES = 100
 MAX_LINE_LENGTH = 1 << 20
 
 
@@ -39,6 +40,9 @@ class Table:
         filled = (number for number, line in lines if not _is_blank(line, self.delimiter))
         return InvalidInputError(f"{self.path}, line {next(islice(filled, row, None))}: {cause}")
 
+    def rows(self) -> Iterator[dict[str, str]]:
+        return (row for batch in pa.table(self.columns).to_batches(10_000) for row in batch.to_pylist())
+
     def require_filled(self, *names: str) -> None:
         for name in names:
             if (row := pc.index(self.columns[name], "").as_py()) >= 0:
@@ -51,13 +55,11 @@ def read_table(path: Path, patterns: Mapping[str, str], required: int) -> Table:
     The header is the first line that names all required columns, and lines above it are taken as a title. Without
     such a line, the columns are the file's first ones, in the order of `patterns`.
     """
-    if path.exists() and not path.is_file():
-        raise InvalidInputError(f"{path} is a folder or a pipe; a table must be a file")
-    sample = list(islice(_lines(path), SAMPLE_LINES))
-    if not any(line.strip() for line in sample):
-        raise InvalidInputError(f"{path} is empty")
+    sample = _sample(path)
     if header := _find_header(sample, patterns, required):
         skipped, delimiter, width, places = header
+    elif any("\ufffd" in line for line in sample):
+        raise _not_utf8(path)
     else:
         skipped = 0
         delimiter, width = _guess_delimiter(sample, required)
@@ -65,7 +67,7 @@ def read_table(path: Path, patterns: Mapping[str, str], required: int) -> Table:
             expected = ", ".join(list(patterns)[:required])
             raise InvalidInputError(f"{path} needs the columns {expected}, separated by tabs, commas or semicolons")
         places = dict(zip(patterns, range(width), strict=False))
-    cells = _parse(path, delimiter, width, skipped)
+    cells = _parse(path, delimiter, width, skipped, places.values())
     table = Table(path, {name: cells[place] for name, place in places.items()}, width, bool(header), delimiter, skipped)
     for column in cells:
         if (row := pc.index(pc.match_substring(column, "\n"), True).as_py()) >= 0:
@@ -73,20 +75,39 @@ def read_table(path: Path, patterns: Mapping[str, str], required: int) -> Table:
     return table
 
 
+def has_header(path: Path, patterns: Mapping[str, str], required: int) -> bool:
+    """Whether `read_table` would find its header, without reading the whole file."""
+    return bool(_find_header(_sample(path), patterns, required))
+
+
+def _sample(path: Path) -> list[str]:
+    if path.exists() and not path.is_file():
+        raise InvalidInputError(f"{path} is a folder or a pipe; a table must be a file")
+    sample = list(islice(_lines(path), SAMPLE_LINES))
+    if not any(line.strip() for line in sample):
+        raise InvalidInputError(f"{path} is empty")
+    return sample
+
+
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def reading(path: Path) -> Iterator[None]:
+    """Turns a failure to read into an error that names the file."""
     try:
         yield
     except FileNotFoundError:
         raise InvalidInputError(f"{path} does not exist") from None
-    except (UnicodeDecodeError, OSError, pa.ArrowInvalid, csv.Error) as error:
-        if isinstance(error, UnicodeDecodeError) or "UTF8" in str(error):
-            raise InvalidInputError(f"{path} is not UTF-8 text; save it as UTF-8 TSV or CSV") from None
+    except (OSError, pa.ArrowInvalid, csv.Error, zipfile.BadZipFile) as error:
+        if "UTF8" in str(error):
+            raise _not_utf8(path) from None
         raise InvalidInputError(f"{path} cannot be read: {error}") from None
 
 
+def _not_utf8(path: Path) -> InvalidInputError:
+    return InvalidInputError(f"{path} is not UTF-8 text; save it as UTF-8 TSV or CSV")
+
+
 def _lines(path: Path) -> Iterator[str]:
-    with _reading(path), io.TextIOWrapper(pa.input_stream(path), encoding="utf-8-sig") as text:
+    with reading(path), io.TextIOWrapper(pa.input_stream(path), encoding="utf-8-sig", errors="replace") as text:
         while line := text.readline(MAX_LINE_LENGTH):
             if len(line) == MAX_LINE_LENGTH:
                 raise InvalidInputError(f"{path} has a line of over {MAX_LINE_LENGTH:,} characters")
@@ -115,10 +136,16 @@ def _find_header(
             for name, pattern in patterns.items():
                 if matches := [place for place, heading in enumerate(headings) if re.fullmatch(pattern, heading)]:
                     places[name] = matches[0]
-            # Words of a title are no header, so spaces separate headings only when every word is one.
-            if set(list(patterns)[:required]) <= set(places) and (delimiter != " " or len(places) == len(headings)):
+            if not set(list(patterns)[:required]) <= set(places):
+                continue
+            if delimiter != " " or len(places) == len(headings) or _is_spaced(sample[number:], len(headings)):
                 return number, delimiter, len(headings), places
     return None
+
+
+def _is_spaced(rows: Sequence[str], width: int) -> bool:
+    """Whether the rows below a line show it to be a header with spaces between its cells, and not a title."""
+    return {len(row.split(" ")) for row in rows if row} == {width} and not re.search("[\t,;|]", "".join(rows))
 
 
 def _guess_delimiter(sample: Sequence[str], required: int) -> tuple[str, int]:
@@ -133,7 +160,8 @@ def _guess_delimiter(sample: Sequence[str], required: int) -> tuple[str, int]:
     return max(guesses, key=lambda guess: guess[0])[1:]
 
 
-def _parse(path: Path, delimiter: str, width: int, skipped: int) -> list[pa.ChunkedArray]:
+def _parse(path: Path, delimiter: str, width: int, skipped: int, wanted: Collection[int]) -> list[pa.ChunkedArray]:
+    """All columns. Only the wanted ones need be UTF-8: MEDI's descriptions, for one, are Latin-1."""
     ragged: list[Any] = []
 
     def on_ragged_row(row: Any) -> str:
@@ -146,13 +174,15 @@ def _parse(path: Path, delimiter: str, width: int, skipped: int) -> list[pa.Chun
     if not any(line.strip() for line in islice(_lines(path), skipped, None)):
         return [pa.chunked_array([], pa.string()) for _ in names]
     try:
-        with _reading(path):
+        with reading(path):
             parsed = pyarrow.csv.read_csv(
                 path,
                 pyarrow.csv.ReadOptions(column_names=names, skip_rows=skipped, block_size=4 * MAX_LINE_LENGTH),
                 pyarrow.csv.ParseOptions(delimiter=delimiter, invalid_row_handler=on_ragged_row),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
             )
+            for place in wanted:
+                parsed.column(place).validate(full=True)
     except InvalidInputError:
         if not ragged:
             raise
@@ -160,6 +190,9 @@ def _parse(path: Path, delimiter: str, width: int, skipped: int) -> list[pa.Chun
         number = next((n for n, line in enumerate(_lines(path), start=1) if line == first), "?")
         cause = "a quote is not closed" if more else f"expected {width} cells, found {ragged[0].actual_columns}"
         raise InvalidInputError(f"{path}, line {number}: {cause}") from None
-    cells = [pc.utf8_trim_whitespace(column) for column in parsed.columns]
+    cells = [
+        (pc.utf8_trim_whitespace if place in wanted else pc.ascii_trim_whitespace)(column)
+        for place, column in enumerate(parsed.columns)
+    ]
     filled = reduce(pc.or_, (pc.not_equal(column, "") for column in cells))
     return cells if pc.all(filled).as_py() else [column.filter(filled) for column in cells]

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,13 @@ EDGE_HEADINGS = {
     "confidence": r"confidence",
     "references": r"references|pmids|publications",
 }
-NODE_HEADINGS = {"id": r"(node_?)?id|identifier", "name": r"(node_?)?name", "kind": r"(node_?)?(kind|type)|category"}
+NODE_HEADINGS = {
+    "id": r"(node_?)?id|identifier",
+    "name": r"(node_?)?name",
+    "kind": r"(node_?)?(kind|type)|category",
+    "synonyms": r"synonyms?|alias(es)?",
+    "xrefs": r"xrefs?|cross_?references?|equivalent_?(ids|identifiers)",
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,12 @@ class Triples:
     target: Ints
     annotations: pa.Table | None
     roles: Roles
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """By id: synonyms and cross references, joined by `|`."""
+    verbs: Mapping[str, str] = field(default_factory=dict)
+    """By relation, where the format says how one reads."""
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    """What the format's reader skipped, by cause."""
 
 
 def read_triples(path: Path) -> Triples:
@@ -51,7 +64,7 @@ def read_triples(path: Path) -> Triples:
     count = len(edges.columns["source"])
     if not count:
         raise InvalidInputError(f"{edge_file} lists no edges")
-    listed = _read_nodes(node_file) if node_file else {}
+    listed, aliases = _read_nodes(node_file) if node_file else ({}, {})
     ends = [*edges.columns["source"].chunks, *edges.columns["target"].chunks]
     ids, numbers = _number(pa.chunked_array([*ends, pa.array(listed, pa.string())]))
     spellings, spelling = _number(edges.columns["relation"])
@@ -67,6 +80,7 @@ def read_triples(path: Path) -> Triples:
         target=numbers[count : 2 * count],
         annotations=_annotations(edges),
         roles=Roles.read(role_file) if role_file else Roles(),
+        aliases=aliases,
     )
 
 
@@ -95,8 +109,8 @@ def _at_most_one(files: list[Path], what: str) -> Path | None:
     return files[0] if files else None
 
 
-def _read_nodes(path: Path) -> dict[str, tuple[str, str]]:
-    """Each node's name and kind, by id."""
+def _read_nodes(path: Path) -> tuple[dict[str, tuple[str, str]], dict[str, str]]:
+    """By id: each node's name and kind, and its aliases."""
     table = read_table(path, NODE_HEADINGS, required=1)
     if not table.has_header:
         raise InvalidInputError(f"{path} needs a header that names its columns: id, name, kind")
@@ -107,7 +121,11 @@ def _read_nodes(path: Path) -> dict[str, tuple[str, str]]:
     for row, (id_, described) in enumerate(zip(ids, zip(names, kinds, strict=True), strict=True)):
         if listed.setdefault(id_, described) != described:
             raise table.error(row, f"{id_!r} is listed again with another name or kind")
-    return listed
+    aliases: dict[str, str] = {}
+    for column in (table.columns[name] for name in ("synonyms", "xrefs") if name in table.columns):
+        for id_, cell in zip(ids, column.to_pylist(), strict=True):
+            aliases[id_] = f"{aliases.get(id_, '')}|{cell}".strip("|")
+    return listed, aliases
 
 
 def _number(column: pa.ChunkedArray) -> tuple[list[str], Ints]:

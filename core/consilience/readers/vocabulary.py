@@ -53,7 +53,7 @@ _RELATION_ROLES = {
     RelationRole.RESEMBLES: r"resembles|similar( to)?",
     RelationRole.MEMBER: r"includes|participates( in)?|(part|member|subclass) of|is a",
 }
-_SYMMETRIC = r"(resembles|similar|interacts|covaries|associate[sd]|cooccurs|binds)( with| to)?"
+_SYMMETRIC = r"(resembles|similar|interacts|covaries|associate[sd]|cooccurs|binds|is in one complex)( with| to)?"
 
 Role = TypeVar("Role", KindRole, RelationRole)
 

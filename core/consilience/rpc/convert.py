@@ -9,6 +9,7 @@ from consilience.answers import (
     Explanation,
     Header,
     MethodStatus,
+    Motif,
     Node,
     Path,
     PathKind,
@@ -22,12 +23,18 @@ from consilience.v1 import ensemble_pb2, types_pb2
 _STATES = {state: types_pb2.MethodState.Value(f"METHOD_STATE_{state.name}") for state in State}
 _KINDS = {kind: types_pb2.PathKind.Value(f"PATH_KIND_{kind.name}") for kind in PathKind}
 _POLICIES = {policy: ensemble_pb2.Policy.Value(f"POLICY_{policy.name}") for policy in Policy}
+_MOTIFS = {None: 0} | {motif: types_pb2.Motif.Value(f"MOTIF_{motif.name}") for motif in Motif}
+_MOTIF_OF = {number: motif for motif, number in _MOTIFS.items()}
 _STATE_OF = {number: state for state, number in _STATES.items()}
 _KIND_OF = {number: kind for kind, number in _KINDS.items()}
 _POLICY_OF = {number: policy for policy, number in _POLICIES.items()}
 
 Fields = dict[str, Any]
 """A message's fields by name. Protobuf builds a whole nested message from these in one call, without copies."""
+
+
+def _optional(message: Any, name: str) -> Any:
+    return getattr(message, name) if message.HasField(name) else None
 
 
 def node_fields(node: Node) -> Fields:
@@ -52,7 +59,7 @@ def _edge_fields(edge: Edge) -> Fields:
 
 
 def _read_edge(message: types_pb2.Edge) -> Edge:
-    confidence = message.confidence if message.HasField("confidence") else None
+    confidence = _optional(message, "confidence")
     return Edge(message.relation, message.verb, message.reversed, confidence, tuple(message.references))
 
 
@@ -64,6 +71,8 @@ def paths_fields(paths: Iterable[Path]) -> list[Fields]:
             "nodes": list(map(node_fields, path.nodes)),
             "edges": list(map(_edge_fields, path.edges)),
             "methods": path.methods,
+            "support": path.support,
+            "motif": _MOTIFS[path.motif],
         }
         for path in paths
     ]
@@ -77,6 +86,8 @@ def read_paths(messages: Iterable[types_pb2.Path]) -> tuple[Path, ...]:
             tuple(map(read_node, message.nodes)),
             tuple(map(_read_edge, message.edges)),
             tuple(message.methods),
+            _optional(message, "support"),
+            _MOTIF_OF[message.motif],
         )
         for message in messages
     )
@@ -129,7 +140,7 @@ def read_candidate(message: ensemble_pb2.Candidate) -> Candidate:
         node=read_node(message.node),
         rank=message.rank,
         score=message.score,
-        reliability=message.reliability if message.HasField("reliability") else None,
+        reliability=_optional(message, "reliability"),
         mean_rank=message.mean_rank,
         known=message.known,
         method_ranks=dict(sorted(message.method_ranks.items())),

@@ -13,6 +13,13 @@ class PathKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     PATH_KIND_MECHANISM: _ClassVar[PathKind]
     PATH_KIND_SIMILARITY: _ClassVar[PathKind]
 
+class Motif(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    MOTIF_UNSPECIFIED: _ClassVar[Motif]
+    MOTIF_DISEASE_GENE: _ClassVar[Motif]
+    MOTIF_DISEASE_DRUG: _ClassVar[Motif]
+    MOTIF_GENE_GENE: _ClassVar[Motif]
+
 class MethodState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     METHOD_STATE_UNSPECIFIED: _ClassVar[MethodState]
@@ -22,6 +29,10 @@ class MethodState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
 PATH_KIND_UNSPECIFIED: PathKind
 PATH_KIND_MECHANISM: PathKind
 PATH_KIND_SIMILARITY: PathKind
+MOTIF_UNSPECIFIED: Motif
+MOTIF_DISEASE_GENE: Motif
+MOTIF_DISEASE_DRUG: Motif
+MOTIF_GENE_GENE: Motif
 METHOD_STATE_UNSPECIFIED: MethodState
 METHOD_STATE_RANKED: MethodState
 METHOD_STATE_ABSTAINED: MethodState
@@ -52,18 +63,22 @@ class Edge(_message.Message):
     def __init__(self, relation: _Optional[str] = ..., verb: _Optional[str] = ..., reversed: _Optional[bool] = ..., confidence: _Optional[float] = ..., references: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Path(_message.Message):
-    __slots__ = ("kind", "metapath", "nodes", "edges", "methods")
+    __slots__ = ("kind", "metapath", "nodes", "edges", "methods", "support", "motif")
     KIND_FIELD_NUMBER: _ClassVar[int]
     METAPATH_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
     EDGES_FIELD_NUMBER: _ClassVar[int]
     METHODS_FIELD_NUMBER: _ClassVar[int]
+    SUPPORT_FIELD_NUMBER: _ClassVar[int]
+    MOTIF_FIELD_NUMBER: _ClassVar[int]
     kind: PathKind
     metapath: str
     nodes: _containers.RepeatedCompositeFieldContainer[Node]
     edges: _containers.RepeatedCompositeFieldContainer[Edge]
     methods: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, kind: _Optional[_Union[PathKind, str]] = ..., metapath: _Optional[str] = ..., nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., edges: _Optional[_Iterable[_Union[Edge, _Mapping]]] = ..., methods: _Optional[_Iterable[str]] = ...) -> None: ...
+    support: float
+    motif: Motif
+    def __init__(self, kind: _Optional[_Union[PathKind, str]] = ..., metapath: _Optional[str] = ..., nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., edges: _Optional[_Iterable[_Union[Edge, _Mapping]]] = ..., methods: _Optional[_Iterable[str]] = ..., support: _Optional[float] = ..., motif: _Optional[_Union[Motif, str]] = ...) -> None: ...
 
 class MethodStatus(_message.Message):
     __slots__ = ("method", "state", "reason")

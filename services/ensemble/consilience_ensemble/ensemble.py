@@ -81,7 +81,7 @@ class Ensemble:
         side = pairs.cheaper_side()
         queries, candidates = pairs.on(side), pairs.on(side.other)
         ready: dict[int, tuple[tuple[Path, ...], list[MethodStatus]]] = {}
-        for row, (drug, disease) in enumerate(zip(pairs.drugs.tolist(), pairs.diseases.tolist(), strict=True)):
+        for row, (drug, disease) in enumerate(pairs):
             if row not in ready:
                 rows = row + np.flatnonzero(queries[row:] == queries[row])[:EVIDENCE_BATCH]
                 lists, failed = await self._evidence(methods, side, int(queries[row]), candidates[rows], settings)

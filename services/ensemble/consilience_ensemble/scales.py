@@ -1,6 +1,5 @@
 """Putting any method's scores on the stack's scale, in a way that does not depend on which end was asked."""
 
-from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,7 +9,6 @@ from consilience.arrays import Floats, Ints
 FEATURES = 2
 TAIL = 16
 """The highest mark still has about this many scores above it. Beyond, the scale runs on in a straight line."""
-MOST_SCORES = 1 << 22
 
 
 class Scale(NamedTuple):
@@ -20,21 +18,17 @@ class Scale(NamedTuple):
     """For each drug, its scores at ranks 1, 2, 4, 8 and so on."""
 
     @classmethod
-    def measure(cls, blocks: Iterable[tuple[Ints, Floats]], drugs: int, diseases: int) -> Self:
-        """From tables of drugs by diseases that cover all drugs, with NaN for known and unreached pairs."""
-        rungs = 2 ** np.arange(max(diseases.bit_length(), 2)) - 1
-        ladders, pooled = np.zeros((drugs, len(rungs)), np.float32), []
-        stride = -(-drugs * diseases // MOST_SCORES)
-        for block, table in blocks:
-            descending, reached = -np.sort(-table, axis=1), (~np.isnan(table)).sum(axis=1, keepdims=True)
-            ladders[block] = np.take_along_axis(descending, np.minimum(rungs, np.maximum(reached - 1, 0)), axis=1)
-            pooled.append(np.random.default_rng(0).permutation(table[~np.isnan(table)])[::stride])
-        scores = np.sort(np.concatenate(pooled)).astype(np.float64)
+    def measure(cls, table: Floats) -> Self:
+        """From the scores of all drugs by some diseases, with NaN for known and unreached pairs."""
+        rungs = 2 ** np.arange(max(table.shape[1].bit_length(), 2)) - 1
+        descending, reached = -np.sort(-table, axis=1), (~np.isnan(table)).sum(axis=1, keepdims=True)
+        ladders = np.take_along_axis(descending, np.minimum(rungs, np.maximum(reached - 1, 0)), axis=1)
+        scores = np.sort(table[~np.isnan(table)]).astype(np.float64)
         if not len(scores):
             return cls(np.array([[0.0, 1.0], [0.0, 1.0]]), ladders)
         halvings = np.arange(max(int(np.log2(len(scores) / TAIL)), 2) + 1)
         marks, first = np.unique(scores[((len(scores) - 1) * (1 - 0.5**halvings)).astype(int)], return_index=True)
-        heights = halvings[first] + np.log2(drugs * diseases / stride / len(scores)) + 1
+        heights = halvings[first] + np.log2(table.size / len(scores)) + 1
         if len(marks) == 1:
             marks, heights = np.append(marks, marks + max(abs(marks[0]), 1)), np.append(heights, heights + 1)
         return cls(np.stack([marks, heights]), ladders)

@@ -84,7 +84,7 @@ def _observed_odds(logits: Floats, labels: Bools, counts: Floats) -> tuple[list[
 
     edges = np.quantile(logits[labels], np.linspace(0, 1, max(labels.sum() // BIN_INDICATIONS, 2) + 1)[1:-1])
     bins = np.unique(np.searchsorted(edges, logits), return_inverse=True)[1]
-    pairs, expected, true = (np.bincount(bins, own) for own in (counts, counts * expit(logits), labels))
+    pairs, expected, true = (np.bincount(bins, own) for own in (counts, counts * expit(logits), counts * labels))
     observed = isotonic_regression((true + 0.5) / (pairs + 1), weights=pairs).x
     return logit(expected / pairs).tolist(), logit(observed).tolist()
 

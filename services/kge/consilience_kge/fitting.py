@@ -32,7 +32,7 @@ def fit_embedding(form: Form, training: Training, recipe: Recipe) -> Part:
             else weights
         )
 
-    with _one_thread():
+    with one_thread():
         weights = training.once((form, recipe), background)
         trainer = Trainer(form, recipe, device, training.seed + 1)
         weights = trainer.train(weights, graph, schema.steps, recipe.triples(graph), training.progress)
@@ -42,7 +42,7 @@ def fit_embedding(form: Form, training: Training, recipe: Recipe) -> Part:
 
 
 @contextmanager
-def _one_thread() -> Iterator[None]:
+def one_thread() -> Iterator[None]:
     """A batch is too small to gain from threads, and with one the same seed gives the same weights on any machine."""
     before = torch.get_num_threads()
     torch.set_num_threads(1)

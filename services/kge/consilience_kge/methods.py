@@ -8,6 +8,7 @@ from consilience_kge.forms import FORMS
 from consilience_kge.pykeen_voter import PYKEEN
 from consilience_kge.ranker import EmbeddingRanker
 from consilience_kge.recipe import Recipe
+from consilience_kge.ukge import UKGE
 
 PRESETS = {Preset.QUICK: {"length": 0.25}, Preset.THOROUGH: {"length": 4.0, "dimensions": 256}}
 
@@ -30,5 +31,6 @@ METHODS = (
     _embedding("distmult", _BILINEAR),
     _embedding("complex", _BILINEAR),
     _embedding("rotate", Recipe(length=2.0, relation_learning_rate=0.25, decay=0.1)),
+    UKGE,
     PYKEEN,
 )

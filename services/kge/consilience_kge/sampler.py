@@ -18,6 +18,8 @@ class Batch(NamedTuple):
     """Each group's step."""
     nodes: Tensor
     """The heads of all groups, then their tails, then their negatives."""
+    edges: Tensor
+    """Groups by their edges' places among the links of the sampler's steps."""
 
 
 class Sampler:
@@ -50,4 +52,4 @@ class Sampler:
             picks = torch.multinomial(self._chances, drawn * groups, replacement=True, generator=random).view(drawn, -1)
             edges = within(self._edges, picks, size)
             ends = [self._heads.take(edges), self._tails.take(edges), within(self._negatives, picks, negatives)]
-            yield from map(Batch, self._steps[picks], torch.cat(ends, dim=1))
+            yield from map(Batch, self._steps[picks], torch.cat(ends, dim=1), edges.view(drawn, groups, size))

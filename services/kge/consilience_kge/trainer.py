@@ -1,11 +1,11 @@
 """The one trainer of all embedding models.
 
 A group of edges of one step shares its negatives, so scoring it is one matrix product. The loss is the softmax
-cross-entropy of each tail against those negatives, plus weight decay on the nodes. Gradients are written out by
-hand and applied, by row-wise Adagrad, to the touched rows only.
+cross-entropy of each tail against those negatives, unless a subclass gives other slopes, plus weight decay on the
+nodes. Gradients are written out by hand and applied, by row-wise Adagrad, to the touched rows only.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -27,7 +27,7 @@ class Weights(NamedTuple):
     """One per metaedge. A step that walks an edge backwards undoes the same vector."""
 
 
-class _Adagrad:
+class Adagrad:
     """Row-wise Adagrad on one table of vectors."""
 
     def __init__(self, vectors: Tensor, rate: float) -> None:
@@ -63,23 +63,30 @@ class Trainer:
         self._constrain(relations)
         return Weights(nodes, relations)
 
-    @torch.inference_mode()
     def train(
         self, weights: Weights, graph: Graph, steps: Sequence[Step], triples: int, progress: Progress = silent
     ) -> Weights:
         """New weights, after about `triples` edges of the given steps. Step sizes start afresh with each call."""
+        return next(self.rounds(weights, graph, steps, triples, progress))
+
+    @torch.inference_mode()
+    def rounds(
+        self, weights: Weights, graph: Graph, steps: Sequence[Step], triples: int, progress: Progress
+    ) -> Iterator[Weights]:
+        """The weights after each further `triples` edges, without end. The next round changes them in place."""
         recipe, weights = self._recipe, Weights(*map(torch.clone, weights))
-        nodes = _Adagrad(weights.nodes, recipe.learning_rate)
-        relations = _Adagrad(weights.relations, recipe.relation_learning_rate)
+        nodes = Adagrad(weights.nodes, recipe.learning_rate)
+        relations = Adagrad(weights.relations, recipe.relation_learning_rate)
         count = -(-triples // (recipe.groups * recipe.group_size))
         sampler = Sampler(graph, steps, recipe.step_exponent, self._device)
-        batches = sampler.batches(count, recipe.groups, recipe.group_size, recipe.negatives, self._random)
-        for batch in tracked(batches, "training", count, progress):
-            to_nodes, to_relations = self.gradients(weights, batch)
-            nodes.descend(batch.nodes, to_nodes)
-            relations.descend(batch.steps >> 1, to_relations)
-            self._constrain(weights.relations)
-        return weights
+        while True:
+            batches = sampler.batches(count, recipe.groups, recipe.group_size, recipe.negatives, self._random)
+            for batch in tracked(batches, "training", count, progress):
+                to_nodes, to_relations = self.gradients(weights, batch)
+                nodes.descend(batch.nodes, to_nodes)
+                relations.descend(batch.steps >> 1, to_relations)
+                self._constrain(weights.relations)
+            yield weights
 
     def gradients(self, weights: Weights, batch: Batch) -> tuple[Tensor, Tensor]:
         """The summed loss's gradients for the batch's nodes and for each group's relation."""
@@ -102,10 +109,7 @@ class Trainer:
         else:
             scores = torch.cat([torch.linalg.vecdot(queries, tails)[:, None], others], dim=1).mul_(recipe.sharpness)
         _, tail_ids, negative_ids = self._split(batch.nodes[:, None])
-        scores[:, 1:].masked_fill_(negative_ids == tail_ids.mT, -torch.inf)
-        slopes = scores.softmax(dim=1)
-        slopes[:, 0] -= 1
-        slopes *= recipe.sharpness
+        slopes = self._slopes(scores, negative_ids == tail_ids.mT, batch).mul_(recipe.sharpness)
         if form.distance:
             slopes /= distances
         own, shared = slopes[:, 0, :, None], slopes[:, 1:]
@@ -125,6 +129,13 @@ class Trainer:
             to_heads.copy_(form.compose(to_queries, relations, backwards=True))
             to_relations = form.compose(to_queries, heads, backwards=True).sum(1)
         return gradients.add_(vectors, alpha=recipe.decay), to_relations * turns
+
+    def _slopes(self, scores: Tensor, clashes: Tensor, batch: Batch) -> Tensor:
+        """How the loss changes with each score. `clashes` marks a negative that is the edge's own tail."""
+        scores[:, 1:].masked_fill_(clashes, -torch.inf)
+        slopes = scores.softmax(dim=1)
+        slopes[:, 0] -= 1
+        return slopes
 
     def _split(self, rows: Tensor) -> list[Tensor]:
         """A batch's rows as heads, tails and negatives, each by group."""

@@ -1,14 +1,14 @@
 """Mayers' rules for leaving out the metapaths that only say "something similar is treated", written in roles."""
 
 from consilience.graph.schema import RelationRole, Schema, Step
-from consilience.metapaths.listing import Metapath
+from consilience.metapaths.listing import Metapath, node_kinds
 
 _THERAPEUTIC = {RelationRole.TREATS, RelationRole.RELIEVES, RelationRole.MARKS}
 _CAUSAL = {RelationRole.ACTS, RelationRole.HARMS, RelationRole.TREATS, RelationRole.RELIEVES}
 
 
 def is_excluded(schema: Schema, metapath: Metapath) -> bool:
-    kinds = [schema.start(metapath[0]), *map(schema.end, metapath)]
+    kinds = node_kinds(schema, metapath)
     drugs = [place for place, kind in enumerate(kinds) if kind in schema.drug_kinds]
     if len(drugs) > 2 or sum(kind in schema.disease_kinds for kind in kinds) > 1 or _therapeutic(schema, metapath[0]):
         return True

@@ -1,0 +1,111 @@
+"""The one search for the best node-distinct paths along a chain of hops."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from consilience.arrays import Floats, Ints, frozen
+from consilience.metapaths.kernels import compiled
+from consilience.metapaths.listing import MAX_LENGTH
+from consilience.metapaths.weights import Hop
+
+_CERTAIN = frozen(np.zeros(0))
+
+
+class Found(NamedTuple):
+    support: float
+    """That of the weakest edge."""
+    weight: float
+    indices: list[int]
+    """Each node's index within its kind."""
+
+
+def best_paths(
+    hops: Sequence[Hop], kinds: Sequence[int], source: int, target: int, limit: int, supports: Sequence[Floats] = ()
+) -> list[Found]:
+    """Up to `limit` paths by support, then by weight, then in order of id. Without `supports`, every edge has 1."""
+    # Padded to one length, so that one compiled search serves every chain.
+    padded = (tuple(hops) * MAX_LENGTH)[:MAX_LENGTH]
+    supported = (tuple(supports or [_CERTAIN]) * MAX_LENGTH)[:MAX_LENGTH]
+    paths, keys = _search(padded, supported, np.array(kinds), source, target, limit)
+    return [Found(key[0], key[1], path) for path, key in zip(paths.tolist(), keys.tolist(), strict=True) if key[1] > 0]
+
+
+@compiled
+def _best_from(hop: Hop, best: Floats) -> Floats:
+    """Given the weight of the best walk onward from each node after a hop, the same for each node before it."""
+    before = np.zeros(len(hop.leave))
+    for end in range(len(best)):
+        if best[end] > 0:
+            onward = best[end] * hop.enter[end]
+            for start in hop.back_indices[hop.back_indptr[end] : hop.back_indptr[end + 1]]:
+                before[start] = max(before[start], onward * hop.leave[start])
+    return before
+
+
+@compiled
+def _support(hop: Hop, supports: Floats, start: int, end: int) -> float:
+    first = hop.indptr[start]
+    return float(supports[first + np.searchsorted(hop.indices[first : hop.indptr[start + 1]], end)])
+
+
+@compiled
+def _beats(support: float, weight: float, key: Floats) -> bool:
+    return bool(support > key[0] or (support == key[0] and weight > key[1]))
+
+
+@compiled
+def _search(
+    hops: tuple[Hop, ...], supports: tuple[Floats, ...], kinds: Ints, source: int, target: int, limit: int
+) -> tuple[Ints, Floats]:
+    """Branch and bound: walk forwards, and give up where the best walk over the last two hops cannot make the list."""
+    length, scored = len(kinds) - 1, len(supports[0]) > 0
+    goal = np.zeros(len(hops[length - 1].enter))
+    goal[target] = 1.0
+    bounds: list[Floats] = [goal]
+    for back in range(1, min(2, length - 1) + 1):
+        bounds.append(_best_from(hops[length - back], bounds[-1]))
+
+    paths, keys = np.zeros((limit, length + 1), np.int64), np.zeros((limit, 2))
+    path, cursor = np.zeros(length + 1, np.int64), np.zeros(length + 1, np.int64)
+    weight, weakest = np.ones(length + 1), np.ones(length + 1)
+    path[0], path[length], cursor[0], depth = source, target, hops[0].indptr[source], 0
+    while depth >= 0:
+        hop, node, left = hops[depth], path[depth], length - depth - 1
+        bound, bounded = bounds[min(left, len(bounds) - 1)], left < len(bounds)
+        descended = False
+        while cursor[depth] < hop.indptr[node + 1] and not descended:
+            end = hop.indices[cursor[depth]]
+            cursor[depth] += 1
+            if hop.enter[end] == 0 or (bounded and bound[end] == 0):
+                continue
+            so_far, support = weight[depth] * hop.leave[node] * hop.enter[end], 1.0
+            best = so_far * bound[end] if bounded else np.inf
+            if scored:
+                support = min(weakest[depth], supports[depth][cursor[depth] - 1])
+                if left == 1:
+                    support = min(support, _support(hops[depth + 1], supports[depth + 1], end, target))
+            repeated = left > 0 and end == target and kinds[depth + 1] == kinds[length]
+            for earlier in range(depth + 1):
+                repeated |= path[earlier] == end and kinds[earlier] == kinds[depth + 1]
+            if repeated or support < keys[-1, 0] or (support == keys[-1, 0] and best <= keys[-1, 1]):
+                continue
+            path[depth + 1] = end
+            if left > 1:
+                depth, descended = depth + 1, True
+                weight[depth], weakest[depth], cursor[depth] = so_far, support, hops[depth].indptr[end]
+                continue
+            # At most the step into the target is left, and the bound is exactly its weight.
+            place = limit - 1
+            while place > 0 and _beats(support, best, keys[place - 1]):
+                for column in range(length + 1):
+                    paths[place, column] = paths[place - 1, column]
+                keys[place, 0], keys[place, 1] = keys[place - 1, 0], keys[place - 1, 1]
+                place -= 1
+            for column in range(length + 1):
+                paths[place, column] = path[column]
+            keys[place, 0], keys[place, 1] = support, best
+        if not descended:
+            depth -= 1
+    return paths, keys

@@ -1,0 +1,81 @@
+"""Evidence by weakest link: paths of three or four nodes, ranked by their least supported edge."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from consilience.answers import Path
+from consilience.arrays import Floats, Ints, frozen
+from consilience.graph.graph import Graph
+from consilience.graph.links import Links
+from consilience.graph.schema import Step
+from consilience.metapaths.instances import describe
+from consilience.metapaths.search import best_paths
+from consilience.metapaths.weights import DAMPING, Hop
+
+
+class _Merged(NamedTuple):
+    """All relations from one kind to another as one, each edge at its best-supported step."""
+
+    links: Links
+    supports: Floats
+    steps: Ints
+
+
+class WeakestLinks:
+    """Among equally supported paths, those that avoid hubs come first. Safe to share between threads."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, schema = graph, graph.schema
+        between: dict[tuple[int, int], list[Step]] = {}
+        for step in schema.steps:
+            if len(graph.links[step].indices):
+                between.setdefault((schema.start(step), schema.end(step)), []).append(step)
+        self._merged = {ends: _merge(graph, steps) for ends, steps in between.items()}
+        self._hops = {}
+        for (start, end), merged in self._merged.items():
+            both = merged.links, self._merged[end, start].links
+            leave, enter = (frozen(np.maximum(links.degrees(), 1.0) ** -DAMPING) for links in both)
+            self._hops[start, end] = Hop(*both[0], *both[1], leave, enter)
+        chains: list[tuple[int, ...]] = [(kind,) for kind in schema.drug_kinds]
+        self.chains: list[tuple[int, ...]] = []
+        """The kinds of a path's nodes, for every way from a drug to a disease."""
+        for length in (1, 2, 3):
+            chains = [(*chain, end) for chain in chains for start, end in between if start == chain[-1]]
+            self.chains += [chain for chain in chains if length > 1 and chain[-1] in schema.disease_kinds]
+
+    def best(
+        self, drug: int, disease: int, limit: int, method: str, chains: Sequence[tuple[int, ...]] | None = None
+    ) -> list[Path]:
+        """Up to `limit` paths between two positions, along any of `chains`, which are by default all."""
+        catalog, found = self._graph.catalog, []
+        for chain in self.chains if chains is None else chains:
+            source = int(catalog.drugs.indices(chain[0], np.array(drug)))
+            target = int(catalog.diseases.indices(chain[-1], np.array(disease)))
+            if source >= 0 and target >= 0:
+                hops = [self._hops[ends] for ends in pairwise(chain)]
+                supports = [self._merged[ends].supports for ends in pairwise(chain)]
+                found += [(own, chain) for own in best_paths(hops, chain, source, target, limit, supports)]
+        found.sort(key=lambda item: (-item[0].support, -item[0].weight))
+        return [
+            describe(self._graph, self._steps(chain, own.indices), own.indices, method) for own, chain in found[:limit]
+        ]
+
+    def _steps(self, chain: tuple[int, ...], indices: list[int]) -> tuple[Step, ...]:
+        hops = zip(map(self._merged.__getitem__, pairwise(chain)), pairwise(indices), strict=True)
+        return tuple(int(merged.steps[merged.links.position(*ends)]) for merged, ends in hops)
+
+
+def _merge(graph: Graph, steps: Sequence[Step]) -> _Merged:
+    """A tie goes to a target relation, and then to the first by name."""
+    schema = graph.schema
+    steps = sorted(steps, key=lambda step: not {step, schema.reverse(step)} & set(schema.targets))
+    links = [graph.links[step] for step in steps]
+    keys = np.concatenate([own.rows().astype(np.int64) << 32 | own.indices for own in links])
+    supports = np.concatenate([graph.confidences(step) for step in steps])
+    order = np.lexsort((-supports, keys))
+    best = order[np.r_[True, np.diff(keys[order]) != 0]]
+    merged = Links.from_pairs(keys[best] >> 32, keys[best] & 0xFFFFFFFF, len(links[0].indptr) - 1)
+    return _Merged(merged, frozen(supports[best]), np.repeat(steps, [len(own.indices) for own in links])[best])
