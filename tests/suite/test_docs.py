@@ -1,17 +1,10 @@
 """The manual's commands run as they are written."""
 
-import os
 import re
-import subprocess
-from pathlib import Path
 
 import pytest
 
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+from tests.support import DOCS, blocks, run_script
 
 
 def test_the_command_line_page(command, bundle, tmp_path):
@@ -20,11 +13,7 @@ def test_the_command_line_page(command, bundle, tmp_path):
     training = "consilience train starter --out bundle\n"
     assert script.count(training) == 1
     (tmp_path / "bundle").symlink_to(bundle)
-    variables = os.environ | {"PATH": f"{command.parent}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(
-        ["bash", "-ec", script.replace(training, "")], cwd=tmp_path, env=variables, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
+    run_script(script.replace(training, ""), tmp_path, command)
     assert {"all.parquet", "drugs.tsv", "rotate.csv", "small"} <= {path.name for path in tmp_path.iterdir()}
 
 

@@ -1,11 +1,9 @@
 import json
-import shutil
 from types import SimpleNamespace
 
 import numpy as np
 import pyarrow.parquet
 import pytest
-from playwright.sync_api import sync_playwright
 
 from consilience.answers import Side
 from consilience.progress import silent
@@ -150,18 +148,12 @@ def test_the_terminal_shows_intervals_and_baselines(run, bundle, figures):
     )
 
 
-def test_the_report_shows_in_a_browser_and_loads_nothing(figures, tmp_path):
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
+def test_the_report_shows_in_a_browser_and_loads_nothing(figures, tmp_path, browse):
     figures = json.loads(json.dumps(figures).replace('"popularity"', '"</script><b id=injected>"'))
     write_report(tmp_path / "report.html", figures)
-    with sync_playwright() as playwright:
-        page, requests = playwright.chromium.launch(executable_path=chromium).new_page(), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto((tmp_path / "report.html").as_uri())
-        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-        assert len(widths) == np.count_nonzero(widths) == 4
-        assert [url for url in requests if not url.startswith("data:")] == [page.url]
-        assert json.loads(page.text_content("#figures")) == figures
-        assert not page.locator("#injected").count()
-        assert f"{figures['drug_to_disease']['systems']['learned']['mrr']['value']:.3f}" in page.inner_text("tr.main")
+    page = browse(tmp_path / "report.html")
+    widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+    assert len(widths) == np.count_nonzero(widths) == 4
+    assert json.loads(page.text_content("#figures")) == figures
+    assert not page.locator("#injected").count()
+    assert f"{figures['drug_to_disease']['systems']['learned']['mrr']['value']:.3f}" in page.inner_text("tr.main")

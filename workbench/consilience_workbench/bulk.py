@@ -14,6 +14,18 @@ WHOLE_CELLS = 1 << 23
 BLOCK_CELLS = 1 << 18
 
 
+def runs(queries: Ints, candidates: int) -> list[Ints]:
+    """The queries in runs whose tables stay small."""
+    return batches(queries, max(32, BLOCK_CELLS // candidates))
+
+
+def score_table(catalog: Catalog, ranker: Ranker, diseases: Ints) -> Floats:
+    """All drugs by these diseases. Paths cost by the node that they start from, so it is made from its short side."""
+    if len(catalog.drugs) <= len(diseases):
+        return ranker.score(Side.DRUG, np.arange(len(catalog.drugs)))[:, diseases]
+    return ranker.score(Side.DISEASE, diseases).T
+
+
 @dataclass(frozen=True)
 class Bulk:
     catalog: Catalog
@@ -25,10 +37,8 @@ class Bulk:
     def of(cls, catalog: Catalog, rankers: Mapping[str, Ranker]) -> "Bulk":
         if len(catalog.drugs) * len(catalog.diseases) > WHOLE_CELLS:
             return cls(catalog, rankers, None)
-        # Paths cost by the node that they start from, so the table is made from its short side.
-        side = min(Side, key=lambda side: len(catalog.axis(side)))
-        tables = {name: ranker.score(side, np.arange(len(catalog.axis(side)))) for name, ranker in rankers.items()}
-        return cls(catalog, rankers, {name: own if side is Side.DRUG else own.T for name, own in tables.items()})
+        diseases = np.arange(len(catalog.diseases))
+        return cls(catalog, rankers, {name: score_table(catalog, own, diseases) for name, own in rankers.items()})
 
     def table(self, method: str, side: Side, queries: Ints) -> Floats:
         """Queries by candidates."""
@@ -42,7 +52,7 @@ class Bulk:
     def runs(self, side: Side, queries: Ints | None = None) -> list[Ints]:
         """The queries, by default all of them in order of id, in runs whose tables stay small."""
         queries = np.argsort(self.catalog.axis(side).id_order) if queries is None else queries
-        return batches(queries, max(32, BLOCK_CELLS // len(self.catalog.axis(side.other))))
+        return runs(queries, len(self.catalog.axis(side.other)))
 
     def blocks(self, side: Side, queries: Ints | None = None) -> Iterator[tuple[Ints, dict[str, Floats]]]:
         return ((run, self.tables(side, run)) for run in self.runs(side, queries))

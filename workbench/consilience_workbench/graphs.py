@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from consilience.graph.pairs import Pairs
 from consilience.readers.graphs import Reading, read_graph
 
 STARTER = Path(__file__).with_name("starter")
@@ -25,12 +26,15 @@ def describe(reading: Reading) -> dict[str, Any]:
         "rows": reading.rows,
         "duplicates": reading.duplicates,
         "self_loops": reading.self_loops,
+        **reading.left_out,
         "unnamed_nodes": reading.unnamed_nodes,
         "isolated_nodes": int(np.sum(graph.degrees == 0)),
         "targets": [schema.abbreviate(step) for step in schema.targets],
         "drugs": len(catalog.drugs),
         "diseases": len(catalog.diseases),
         "indications": len(catalog.indications),
+        "weak_target_edges": len(Pairs.joined(*map(graph.direct_pairs, schema.targets)).distinct())
+        - len(catalog.indications),
         "kinds": [
             {"kind": kind.name, "code": kind.abbreviation, "role": kind.role, "nodes": kind.size}
             for kind in schema.kinds

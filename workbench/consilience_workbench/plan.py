@@ -34,11 +34,16 @@ def plan_methods(
     changes: Sequence[str] = (),
     pykeen: Sequence[str] = (),
     tuned: Mapping[str, Mapping[str, Any]] | None = None,
+    scored: bool = False,
 ) -> dict[str, Planned]:
-    """Defaults, then the preset, then tuned values, then each `method.name=value` in turn."""
+    """Defaults, then the preset, then tuned values, then each `method.name=value` in turn.
+
+    `scored` says whether the graph's edges have confidences.
+    """
     offered = all_methods()
     voter = offered.pop(PYKEEN)
     no_source: dict[str, str] = {}
+    asked = asked or [name for name, (_, method) in offered.items() if scored or not method.for_confidences]
     chosen = {name: (*offered[name], no_source) for name in choose_methods(asked, list(offered))}
     for name, source in map(_pykeen_source, pykeen):
         if name in chosen:

@@ -10,7 +10,7 @@ import typer
 
 from consilience.errors import ConsilienceError
 from consilience_workbench.cells import printable
-from consilience_workbench.cli import evaluation, exports, graphs, models, queries, services
+from consilience_workbench.cli import evaluation, exports, graphs, models, queries, rare, services
 
 app = typer.Typer(
     help="Drug-repurposing candidates from a knowledge graph, with the paths behind them. "
@@ -31,6 +31,8 @@ for command in (
     exports.export,
     evaluation.evaluate,
     models.tune,
+    rare.rare,
+    rare.rare_report,
     exports.export_pykeen,
     graphs.dwpc,
 ):

@@ -30,6 +30,7 @@ def evaluate(
     folds: Annotated[int, Option(min=2, max=100, help="Parts that the indications are divided into.")] = 5,
     repeats: Annotated[int, Option(min=1, max=100, help="Times that they are divided.")] = 1,
     targets: options.Targets = None,
+    indications: options.Indications = None,
     hold_out: options.HoldOut = None,
     methods: options.Methods = None,
     preset: options.WithPreset = Preset.DEFAULT,
@@ -69,7 +70,7 @@ def evaluate(
                 ]
                 figures = runs.evaluate_bundle(local, listed(methods), on == "dev", outside, k, seed, progress)
         elif graph:
-            what = (graph, targets, hold_out, None, methods, preset, changes, pykeen, tuned, seed)
+            what = (graph, targets, indications, hold_out, None, methods, preset, changes, pykeen, tuned, seed)
             read, job = read_job(*what, device=device, ray_address=ray_address)
             figures = runs.cross_validate(read, job, split, folds, repeats, k, progress)
     _show(figures, style)

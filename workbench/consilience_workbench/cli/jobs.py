@@ -18,6 +18,7 @@ from consilience_workbench.tuned import Tuned
 def read_job(
     graph: Path,
     targets: list[str] | None,
+    indications: list[Path] | None,
     hold_out: Path | None,
     dev: Path | None,
     methods: str | None,
@@ -29,7 +30,9 @@ def read_job(
     **runtime: Any,
 ) -> tuple[Graph, Job]:
     study = Tuned.read(tuned) if tuned else Tuned(methods={}, dev=[])
-    plan = plan_methods(listed(methods), preset, changes or (), pykeen or (), study.methods)
     read = open_graph(graph, targets or ()).graph
+    plan = plan_methods(listed(methods), preset, changes or (), pykeen or (), study.methods, read.scored)
+    if indications:
+        read = read.with_indications(Pairs.joined(*(read_pairs(path, read.catalog) for path in indications)))
     held_out, dev_pairs = (read_pairs(path, read.catalog) if path else Pairs.joined() for path in (hold_out, dev))
     return read, Job(plan, preset, seed, Runtime(**runtime), held_out, dev_pairs, study.dev_pairs(read.catalog))

@@ -16,6 +16,7 @@ def train(
     graph: options.Graph,
     out: Annotated[Path, Option(metavar="FOLDER", help="The bundle to write.")],
     targets: options.Targets = None,
+    indications: options.Indications = None,
     hold_out: options.HoldOut = None,
     dev: options.Dev = None,
     methods: options.Methods = None,
@@ -35,11 +36,11 @@ def train(
 
     started = time.monotonic()
     check_destination(out, force)
-    what = (graph, targets, hold_out, dev, methods, preset, changes, pykeen, tuned, seed)
+    what = (graph, targets, indications, hold_out, dev, methods, preset, changes, pykeen, tuned, seed)
     read, job = read_job(*what, device=device, ray_address=ray_address)
     job.require_untuned(job.held_out, "give `tune` the same --hold-out")
     if unknown := (~read.catalog.indications.contains(job.held_out.drugs, job.held_out.diseases)).sum():
-        note(f"{unknown:,} --hold-out pairs are no indications in the graph; `evaluate` will count them as true")
+        note(f"{unknown:,} --hold-out pairs are no indications in the graph; unless labelled, they count as true")
     with progress_display() as progress:
         trained = training.train(read, job, progress)
     digest = write_bundle(out, trained.graph, trained.parts, trained.manifest, force)
@@ -55,6 +56,7 @@ def tune(
     out: Annotated[Path, Option(metavar="FOLDER", help="The study; run the command again to resume it.")],
     trials: Annotated[int, Option(min=1, max=100_000, help="For each method, counting those already run.")] = 20,
     targets: options.Targets = None,
+    indications: options.Indications = None,
     hold_out: options.HoldOut = None,
     dev: Annotated[Path | None, Option(metavar="FILE", help="Pairs to tune on.  [default: a random fifth]")] = None,
     methods: options.Methods = None,
@@ -70,7 +72,18 @@ def tune(
     from consilience_workbench.cli.jobs import read_job
 
     read, job = read_job(
-        graph, targets, hold_out, dev, methods, preset, changes, pykeen, None, seed, ray_address=ray_address
+        graph,
+        targets,
+        indications,
+        hold_out,
+        dev,
+        methods,
+        preset,
+        changes,
+        pykeen,
+        None,
+        seed,
+        ray_address=ray_address,
     )
     with progress_display() as progress:
         results = tuning.tune(read, job, out, trials, progress)

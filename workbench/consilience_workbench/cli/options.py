@@ -44,6 +44,9 @@ Penalty = Annotated[float | None, Option(help="The rank of a candidate outside a
 IncludeKnown = Annotated[bool, Option("--include-known", help="Rank the training indications too, flagged.")]
 Weights = Annotated[str | None, Option(metavar="A=2,B=0.5", help="Methods' weights in a union or an intersection.")]
 MechanismOnly = Annotated[bool, Option("--mechanism-only", help="Rank by mechanism paths alone, not by similarity.")]
+Indications = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="The known indications, in place of the target's edges; repeatable.")
+]
 HoldOut = Annotated[Path | None, Option(metavar="FILE", help="Pairs to hide; they guide nothing.")]
 Dev = Annotated[Path | None, Option(metavar="FILE", help="More pairs to hide, which may guide tuning.")]
 Tuned = Annotated[Path | None, Option(metavar="FOLDER", help="Use the settings that `tune` found.")]

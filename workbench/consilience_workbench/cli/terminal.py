@@ -1,6 +1,5 @@
 """Printing: results on standard output, progress and notes on standard error."""
 
-import csv
 import json
 import shutil
 import sys
@@ -11,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from consilience.progress import Progress
-from consilience_workbench.cells import printable, sheet_cell
+from consilience_workbench.cells import printable, write_rows
 
 Row = Mapping[str, Any]
 
@@ -27,15 +26,7 @@ def print_json(value: object) -> None:
 
 
 def print_tsv(columns: Sequence[str], rows: Iterable[Row]) -> None:
-    writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
-    writer.writerow(columns)
-    writer.writerows([_tsv_cell(row.get(column)) for column in columns] for row in rows)
-
-
-def _tsv_cell(value: object) -> object:
-    if isinstance(value, bool):
-        return json.dumps(value)
-    return sheet_cell(value) if isinstance(value, str) else value
+    write_rows(sys.stdout, columns, rows)
 
 
 def table_lines(rows: Sequence[Row]) -> list[str]:

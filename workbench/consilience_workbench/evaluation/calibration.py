@@ -11,10 +11,11 @@ from consilience_workbench.evaluation.trial import Trial
 
 EDGES = (0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
 CONFIDENCE = 0.95
+MOST_PAIRS = 1 << 22
 
 
 class Calibration:
-    """Over every pair that is no training indication.
+    """Over every pair that is no training indication; on a large graph, over those of a sample of the drugs.
 
     The more indications are hidden, the more candidates are true, so reliability is first put in the trial's terms.
     Its odds count the stack's own hidden indications for each pair that is no training indication. The answers are
@@ -33,7 +34,9 @@ class Calibration:
         stated, known = trial.local.fusion.held_out_fraction, len(trial.local.bundle.catalog.indications)
         self._fractions.append((stated, len(trial.answers) / (len(trial.answers) + known)))
         scale = len(trial.answers) / (stated * known)
-        for drugs, tables in trial.bulk.blocks(Side.DRUG):
+        catalog = trial.bulk.catalog
+        sample = np.random.default_rng(0).permutation(len(catalog.drugs))[: -(-MOST_PAIRS // len(catalog.diseases))]
+        for drugs, tables in trial.bulk.blocks(Side.DRUG, np.sort(sample)):
             answers, _ = trial.labels(Side.DRUG, drugs)
             said = trial.local.fusion.fuse(Side.DRUG, drugs, tables, RankSettings()).reliability
             counted = ~np.isnan(said)

@@ -1,35 +1,16 @@
 """The report's plots, as SVG."""
 
-import io
-from typing import Any
-
-import matplotlib
 import numpy as np
-from matplotlib.figure import Figure
 
 from consilience_workbench.evaluation.tables import DIRECTIONS, Figures
 from consilience_workbench.evaluation.trial import BASELINES
+from consilience_workbench.pages.drawing import BLUE, GREY, ORANGE, new_figure, svg
 
-BLUE, ORANGE, GREY = "#1f6fb2", "#d9822b", "#8a8f98"
 POLICIES = ("intersection", "union")
 
 
-def _panels(rows: int, columns: int, height: float, width: float = 10) -> tuple[Figure, Any]:
-    figure = Figure(figsize=(width, height), layout="constrained")
-    panels = figure.subplots(rows, columns, squeeze=False)
-    for axes in panels.flat:
-        axes.spines[["top", "right"]].set_visible(False)
-    return figure, panels
-
-
-def _svg(figure: Figure) -> bytes:
-    with matplotlib.rc_context({"svg.hashsalt": "consilience"}):
-        figure.savefig(image := io.BytesIO(), format="svg", metadata={"Date": None})
-    return image.getvalue()
-
-
 def mrr_by_system(figures: Figures) -> bytes:
-    figure, [panels] = _panels(1, 2, 1.2 + 0.24 * len(figures["drug_to_disease"]["systems"]))
+    figure, [panels] = new_figure(1, 2, 1.2 + 0.24 * len(figures["drug_to_disease"]["systems"]))
     for axes, (direction, title) in zip(panels, DIRECTIONS.items(), strict=True):
         systems = figures[direction]["systems"]
         for place, (name, own) in enumerate(systems.items()):
@@ -39,11 +20,11 @@ def mrr_by_system(figures: Figures) -> bytes:
         axes.set(title=title, xlabel="MRR", xlim=(0, None), ylim=(len(systems) - 0.5, -0.5))
         axes.set_yticks(range(len(systems)), list(systems) if axes is panels[0] else [""] * len(systems))
         axes.grid(axis="y", color="#eeeeee")
-    return _svg(figure)
+    return svg(figure)
 
 
 def by_ensemble_size(ensembles: Figures) -> bytes:
-    figure, panels = _panels(2, 3, 6)
+    figure, panels = new_figure(2, 3, 6)
     for (mrr, coverage, counts), policy in zip(panels, POLICIES, strict=True):
         subsets = ensembles[policy]["subsets"]
         sizes = np.array([len(own["methods"]) for own in subsets])
@@ -63,11 +44,11 @@ def by_ensemble_size(ensembles: Figures) -> bytes:
         mrr.legend(frameon=False)
         coverage.set(title=f"Coverage, {policy}", ylim=(0, 1.02))
         counts.set(title=f"Candidates per drug, {policy}", ylim=(0, None))
-    return _svg(figure)
+    return svg(figure)
 
 
 def rank_distributions(ensembles: Figures) -> bytes:
-    figure, [panels] = _panels(1, 2, 3.6)
+    figure, [panels] = new_figure(1, 2, 3.6)
     keys = {"whislo": "p5", "q1": "q1", "med": "median", "q3": "q3", "whishi": "p95"}
     for axes, policy in zip(panels, POLICIES, strict=True):
         sizes = ensembles[policy]["sizes"]
@@ -81,11 +62,11 @@ def rank_distributions(ensembles: Figures) -> bytes:
         axes.set(title=policy.capitalize(), xlabel="methods in the ensemble", ylabel="rank", yscale="log")
         axes.set_xticks([own["size"] for own in sizes], [str(own["size"]) for own in sizes])
     figure.legend(*panels[-1].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
-    return _svg(figure)
+    return svg(figure)
 
 
 def reliability(calibration: Figures) -> bytes:
-    figure, [[axes]] = _panels(1, 1, 4, width=5)
+    figure, [[axes]] = new_figure(1, 1, 4, width=5)
     said, observed, low, high = (
         np.array([own[key] for own in calibration["bins"]]) for key in ("reliability", "observed", "low", "high")
     )
@@ -94,4 +75,4 @@ def reliability(calibration: Figures) -> bytes:
     axes.vlines(said, np.maximum(low, floor), high, color=BLUE)
     axes.plot(said, np.maximum(observed, floor), "o", color=BLUE)
     axes.set(xscale="log", yscale="log", xlabel="reliability", ylabel="share that were hidden indications")
-    return _svg(figure)
+    return svg(figure)

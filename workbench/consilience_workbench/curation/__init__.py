@@ -1,0 +1,1 @@
+"""Judging candidates by hand, as both papers do: a worksheet out, labels back, and a table by method."""

@@ -1,0 +1,69 @@
+"""A protein network, from STRING's links or any table of two genes, and its node2vec embedding."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from consilience.arrays import Floats, Ints
+from consilience.errors import InvalidInputError
+from consilience.graph.links import Links
+from consilience.readers.tables import read_table
+from consilience_workbench.rare.identifiers import gene_identifier
+
+# node2vec's defaults. At its p = q = 1, a walk takes every edge with the same chance.
+DIMENSIONS, WALKS, WALK_LENGTH, WINDOW = 128, 10, 80, 10
+
+_END = r"(protein|gene|interactor|node)_?(id_?)?"
+_HEADINGS = {"one": f"#?{_END}[1a]|source", "other": f"{_END}[2b]|target", "score": "combined_score"}
+
+
+class Network(NamedTuple):
+    identifiers: list[str]
+    links: Links
+    """Both ways, and every protein has one."""
+
+
+def read_network(path: Path, least_score: int) -> Network:
+    """Where the table has STRING's `combined_score`, from 0 to 1000, weaker links are left out."""
+    table = read_table(path, _HEADINGS, required=2)
+    if not table.has_header and table.width > 2:
+        raise InvalidInputError(f"{path} has {table.width} columns: head two of them protein1 and protein2")
+    table.require_filled("one", "other")
+    kept = pc.not_equal(table.columns["one"], table.columns["other"])
+    if "score" in table.columns:
+        if (row := pc.index(pc.ascii_is_decimal(table.columns["score"]), False).as_py()) >= 0:
+            raise table.error(row, "the combined_score is not a whole number from 0 to 1000")
+        kept = pc.and_(kept, pc.greater_equal(table.columns["score"].cast(pa.float64()), least_score))
+    if not pc.any(kept).as_py():
+        raise InvalidInputError(f"{path} has no link between two proteins with a score of at least {least_score}")
+    ends = pa.chunked_array([chunk for end in ("one", "other") for chunk in table.columns[end].filter(kept).chunks])
+    spellings = pc.unique(ends)
+    identifiers, numbers = np.unique(list(map(gene_identifier, spellings.to_pylist())), return_inverse=True)
+    one, other = numbers[pc.index_in(ends, spellings).to_numpy()].reshape(2, -1)
+    keys = np.unique(np.r_[one << 32 | other, other << 32 | one])
+    return Network(identifiers.tolist(), Links.from_pairs(keys >> 32, keys & 0xFFFFFFFF, len(identifiers)))
+
+
+def random_walks(links: Links, seed: int) -> Ints:
+    """Walks by steps: `WALKS` from every protein, in random order."""
+    random, degrees = np.random.default_rng(seed), links.degrees()
+    steps = [random.permutation(np.tile(np.arange(len(degrees), dtype=np.int32), WALKS))]
+    while len(steps) < WALK_LENGTH:
+        steps.append(links.indices[links.indptr[steps[-1]] + random.integers(degrees[steps[-1]])])
+    return np.stack(steps, axis=1)
+
+
+def node2vec(links: Links, seed: int) -> Floats:
+    """A unit vector for each protein. One thread trains them, so that a seed gives the same ones."""
+    from gensim.models import Word2Vec
+
+    walks = random_walks(links, seed)
+    model = Word2Vec(vector_size=DIMENSIONS, window=WINDOW, sg=1, min_count=0, workers=1, seed=seed)
+    words = np.arange(len(links.degrees())).astype(str).astype(object)
+    model.build_vocab_from_freq(dict(zip(words, np.bincount(walks.ravel()).tolist(), strict=True)))
+    model.train(words[walks].tolist(), total_examples=len(walks), epochs=1)
+    vectors = model.wv[words.tolist()]
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

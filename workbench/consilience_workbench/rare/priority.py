@@ -1,0 +1,65 @@
+"""Which rare diseases most need a drug, and the part of the graph that the paper keeps for them."""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from enum import StrEnum
+
+import numpy as np
+import pyarrow as pa
+
+from consilience.arrays import Bools
+from consilience.graph.edges import Edges
+from consilience.graph.graph import Graph
+from consilience.graph.nodes import Nodes
+from consilience.graph.pairs import Pairs
+from consilience_workbench.rare.orphanet import CLASSES, Disorder
+from consilience_workbench.rare.sources import Sources
+
+
+class Status(StrEnum):
+    """What became of a disorder. The first that fits applies."""
+
+    NOT_RARE = "obsolete or not rare"
+    UNMATCHED = "not in the graph"
+    NO_PREVALENCE = "no prevalence class"
+    LOW_PREVALENCE = "prevalence too low"
+    TREATED = "has an approved indication"
+    CUT_OFF = "outside the largest component"
+    PRIORITY = "priority"
+
+
+def status(disorder: Disorder, sources: Sources, least_per_million: float) -> Status:
+    """Before the graph is cut."""
+    if re.match("OBSOLETE|NON RARE", disorder.name):
+        return Status.NOT_RARE
+    if not (diseases := sources.matches[disorder.code]):
+        return Status.UNMATCHED
+    if not disorder.prevalence:
+        return Status.NO_PREVALENCE
+    if CLASSES[disorder.prevalence] < least_per_million:
+        return Status.LOW_PREVALENCE
+    if diseases & sources.treated or sources.treated_identifiers.intersection(disorder.identifiers):
+        return Status.TREATED
+    return Status.PRIORITY
+
+
+def cut(graph: Graph, diseases: Collection[int], known: Pairs) -> Bools:
+    """By node number: the largest component, once only these diseases and the ends of known indications are left."""
+    catalog, edges = graph.catalog, Edges.of(graph)
+    kept = np.ones(len(catalog.nodes), bool)
+    kept[catalog.drugs.numbers] = np.isin(np.arange(len(catalog.drugs)), known.drugs)
+    kept[catalog.diseases.numbers] = np.isin(np.arange(len(catalog.diseases)), [*diseases, *known.diseases])
+    return edges[kept[edges.sources] & kept[edges.targets]].largest_component(len(kept)) & kept
+
+
+def with_orphanet_names(graph: Graph, sources: Sources) -> Graph:
+    """The graph in which each matched disease also answers to its Orphanet code, name and synonyms."""
+    nodes = graph.catalog.nodes
+    aliases = nodes.aliases()
+    for disorder in sources.disorders:
+        for number in graph.catalog.diseases.numbers[sorted(sources.matches[disorder.code])].tolist():
+            names = [aliases[number], f"ORPHA:{disorder.code}", disorder.name, *sorted(disorder.synonyms)]
+            aliases[number] = "|".join(filter(None, names))
+    table = pa.table({"id": nodes.table["id"], "name": nodes.table["name"], "aliases": aliases})
+    return replace(graph, catalog=replace(graph.catalog, nodes=Nodes(table, nodes.kinds)))
