@@ -1,11 +1,17 @@
 """What users get back. Plain frozen dataclasses, the same from the client and from a local bundle."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Self, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar, Self, TypeVar, cast
+
+if TYPE_CHECKING:
+    import pandas
 
 T = TypeVar("T")
+
+LEAST_P = 1e-4
+"""No p-value is given as lower. Further out, the fitted null is too sure of itself."""
 
 
 class Side(StrEnum):
@@ -44,6 +50,20 @@ class PathKind(StrEnum):
 
     MECHANISM = "mechanism"
     SIMILARITY = "similarity"
+
+
+class Similarity(StrEnum):
+    """What becomes of similarity paths in the evidence."""
+
+    KEEP = "keep"
+    PENALISE = "penalise"
+    """They come after all mechanism paths."""
+    DROP = "drop"
+
+
+class FlagSource(StrEnum):
+    GRAPH = "graph"
+    LIST = "list"
 
 
 class Motif(StrEnum):
@@ -86,12 +106,53 @@ class Path:
     support: float | None = None
     """The lowest confidence among the edges that have one."""
     motif: Motif | None = None
+    shares: dict[str, float] = field(default_factory=dict, hash=False)
+    """The path's share of each of those methods' scores, for a method whose score is made of paths."""
+    dwpc: float | None = None
+    """Of all the pair's paths of this metapath, at a damping of 0.4."""
+    p_value: float | None = None
+    """The chance of such a DWPC where the edges are shuffled and every node keeps its degrees."""
+    folded: int = 0
+    """How many near-duplicates among the methods' paths this one stands for."""
+    sentence: str = field(init=False, compare=False)
+    """Each edge as the graph states it: subject, verb, object."""
+
+    def __post_init__(self) -> None:
+        text = ""
+        for place, (near, edge, far) in enumerate(zip(self.nodes, self.edges, self.nodes[1:], strict=False)):
+            if edge.reversed:
+                text += f"{'; ' * bool(place)}{far.name} {edge.verb} {near.name}"
+            elif place and not self.edges[place - 1].reversed:
+                text += f", which {edge.verb} {far.name}"
+            else:
+                text += f"{'; ' * bool(place)}{near.name} {edge.verb} {far.name}"
+        object.__setattr__(self, "sentence", f"{text}.")
 
     def __str__(self) -> str:
         parts = [self.nodes[0].name]
         for edge, node in zip(self.edges, self.nodes[1:], strict=True):
             parts += [f"←{edge.verb}–" if edge.reversed else f"–{edge.verb}→", node.name]
         return " ".join(parts)
+
+
+@dataclass(frozen=True, slots=True)
+class Flag:
+    """Something else that is known about a pair. A pair with no flag is not thereby safe."""
+
+    label: str
+    """What the drug does by another edge of the graph, or the label of one of the caller's lists."""
+    source: FlagSource
+    harms: bool = False
+    """True where the graph's relation has the role `harms`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    node: Node
+    spelling: str
+    """The name or alias that was found."""
+    exact: bool
+    """Whether the text names this node. Otherwise it is only alike."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,7 +174,12 @@ def describe_statuses(statuses: Iterable[MethodStatus]) -> str:
 class Header:
     """What was asked, of which bundle, with which settings, and who answered."""
 
+    ECHOED: ClassVar = ("policy", "top", "k", "discount", "paths", "similarity", "max_length", "fold")
+    """The settings that come back under their own names."""
+
     query: Node
+    side: Side
+    """What the query is."""
     bundle: str
     policy: Policy
     top: int
@@ -122,7 +188,14 @@ class Header:
     methods: tuple[MethodStatus, ...]
     held_out_fraction: float
     """The share of the indications that was hidden when reliability was measured."""
-    weights: dict[str, float] = field(default_factory=dict)
+    weights: dict[str, float]
+    discount: float
+    paths: int
+    similarity: Similarity
+    max_length: int
+    fold: bool
+    unmatched_flags: int
+    """Rows of the caller's lists that name no pair of the graph."""
 
     @property
     def missing(self) -> tuple[MethodStatus, ...]:
@@ -148,6 +221,7 @@ class Candidate:
     paths: tuple[Path, ...] = ()
     paths_missing: tuple[str, ...] = ()
     """Methods whose paths could not be fetched."""
+    flags: tuple[Flag, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -160,6 +234,23 @@ class Ranking:
         header, *candidates = stream
         return cls(cast(Header, header), tuple(cast(list[Candidate], candidates)))
 
+    @classmethod
+    def each(cls, stream: Iterable[Header | Candidate]) -> Iterator[Self]:
+        """The rankings of a batch, in whose stream every header opens a new one."""
+        items: list[Header | Candidate] = []
+        for item in stream:
+            if items and isinstance(item, Header):
+                yield cls.collect(items)
+                items = []
+            items.append(item)
+        if items:
+            yield cls.collect(items)
+
+    def to_frame(self) -> "pandas.DataFrame":
+        from consilience.rows import frame
+
+        return frame([self])
+
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
@@ -167,4 +258,7 @@ class Explanation:
     disease: Node
     known: bool
     paths: tuple[Path, ...]
-    paths_missing: tuple[str, ...] = ()
+    paths_missing: tuple[str, ...]
+    flags: tuple[Flag, ...]
+    unmatched_flags: int
+    bundle: str

@@ -19,6 +19,11 @@ def frozen(array: T) -> T:
     return array
 
 
+def as_shares(terms: Floats) -> Floats:
+    """Each row over its sum. A row of zeros stays so."""
+    return np.asarray(terms / np.maximum(terms.sum(axis=1, keepdims=True, dtype=np.float64), 1e-300))
+
+
 def batches(items: T, size: int) -> list[T]:
     """Consecutive slices of at most `size` items."""
     return [items[start : start + size] for start in range(0, len(items), size)]  # type: ignore[misc]

@@ -1,7 +1,7 @@
 """A backend without its transport: any list of rankers, each reported as ranked, abstained or failed."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -11,12 +11,16 @@ from consilience.answers import MethodStatus, Path, Side, State
 from consilience.arrays import Floats, Ints
 from consilience.bundle.reader import Bundle
 from consilience.errors import BundleError, user_message
+from consilience.lru import Lru
+from consilience.metapaths.filters import PathFilter
 from consilience.methods import Context, Method
 from consilience.ranking import Explainer, Ranker
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+PATH_BYTES = 2000
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,9 @@ class Backend:
         self.catalog = bundle.catalog
         self.digest = bundle.digest
         self._entries = bundle.manifest.methods
+        self._recent = Lru[Hashable, list[list[Path]]](
+            context.runtime.cache_bytes, lambda lists: PATH_BYTES * (len(lists) + sum(map(len, lists)))
+        )
         own = {method.name: method for method in methods}
         self.methods = [name for name, entry in self._entries.items() if entry.family in own]
         self.rankers: dict[str, Ranker] = {
@@ -57,11 +64,17 @@ class Backend:
             return Scored(MethodStatus(method, State.ABSTAINED, self.rankers[method].abstention(side)))
         return Scored(status, scores)
 
-    def explain(self, method: str, side: Side, query: int, candidates: Ints, limit: int) -> Explained:
+    def explain(self, method: str, side: Side, query: int, candidates: Ints, wanted: PathFilter) -> Explained:
         def paths(ranker: Ranker) -> list[list[Path]]:
             if not isinstance(ranker, Explainer):
                 return [[] for _ in candidates]
-            return ranker.explain(side, query, candidates, limit)
+            key = (method, side, query, candidates.tobytes(), wanted)
+            if (found := self._recent.get(key)) is None:
+                found = ranker.explain(side, query, candidates, wanted)
+                # A long list of nodes would make the key larger than the paths.
+                if not wanted.through and not wanted.avoid:
+                    self._recent.put(key, found)
+            return found
 
         status, found = self._ask(method, paths)
         return Explained(status, found or ())
@@ -71,7 +84,7 @@ class Backend:
         known = self.catalog.indications
         for method in self.methods:
             for side in Side:
-                self.explain(method, side, int(known.on(side)[0]), known.on(side.other)[:1], 1)
+                self.explain(method, side, int(known.on(side)[0]), known.on(side.other)[:1], PathFilter(1))
                 self.score(method, side, int(known.on(side)[0]))
 
     def _ask(self, method: str, ask: Callable[[Ranker], T]) -> tuple[MethodStatus, T | None]:

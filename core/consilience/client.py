@@ -7,9 +7,9 @@ from typing import Any, Self, Unpack
 import grpc
 
 from consilience.addresses import DEFAULT_PORT, LOOPBACK, join
-from consilience.answers import Candidate, Explanation, Header, Ranking, Side
+from consilience.answers import Candidate, Explanation, Header, Match, Ranking, Side
 from consilience.errors import InvalidInputError
-from consilience.requests import ExplainOptions, RankOptions, pair_chunks
+from consilience.requests import ExplainOptions, RankOptions, chunks
 from consilience.rpc import convert
 from consilience.rpc.channels import CHANNEL_OPTIONS
 from consilience.rpc.status import from_status
@@ -38,8 +38,17 @@ class _Calls:
         }[side]
         return rpc(convert.build_request(message, {str(side): name, **options}), timeout=self._timeout)
 
+    def _rank_batch(self, side: Side, names: Iterable[str], options: RankOptions) -> Iterator[Any]:
+        settings = convert.build_request(pb.RankDiseasesRequest, dict(options))
+        for chunk in chunks([names] if isinstance(names, str) else names):
+            request = convert.build_request(pb.RankBatchRequest, {f"{side}s": chunk, "settings": settings})
+            yield self._stub.RankBatch(request, timeout=self._timeout)
+
+    def _search(self, text: str, side: Side | None, top: int) -> Any:
+        return convert.build_request(pb.SearchRequest, {"text": text, "side": side, "top": top})
+
     def _explain(self, pairs: Iterable[tuple[str, str]], options: ExplainOptions) -> Iterator[Any]:
-        for chunk in pair_chunks(pairs):
+        for chunk in chunks(pairs):
             listed = [{"drug": drug, "disease": disease} for drug, disease in chunk]
             request = convert.build_request(pb.ExplainRequest, {"pairs": listed, **options})
             yield self._stub.Explain(request, timeout=self._timeout)
@@ -71,6 +80,17 @@ class Client(_Calls, Source):
         with self._reading(call := self._rank(side, name, options)):
             yield from map(_item, call)
 
+    def stream_batch(
+        self, side: Side, names: Iterable[str], **options: Unpack[RankOptions]
+    ) -> Iterator[Header | Candidate]:
+        for call in self._rank_batch(side, names, options):
+            with self._reading(call):
+                yield from map(_item, call)
+
+    def search(self, text: str, side: Side | None = None, top: int = 10) -> tuple[Match, ...]:
+        with self._reading(call := self._stub.Search.future(self._search(text, side, top), timeout=self._timeout)):
+            return tuple(map(convert.read_match, call.result().matches))
+
     def explain_pairs(
         self, pairs: Iterable[tuple[str, str]], **options: Unpack[ExplainOptions]
     ) -> Iterator[Explanation]:
@@ -99,6 +119,21 @@ class AsyncClient(_Calls):
         with self._reading(call := self._rank(side, name, options)):
             async for response in call:
                 yield _item(response)
+
+    async def rank_batch(self, side: Side, names: Iterable[str], **options: Unpack[RankOptions]) -> list[Ranking]:
+        return list(Ranking.each([item async for item in self.stream_batch(side, names, **options)]))
+
+    async def stream_batch(
+        self, side: Side, names: Iterable[str], **options: Unpack[RankOptions]
+    ) -> AsyncIterator[Header | Candidate]:
+        for call in self._rank_batch(side, names, options):
+            with self._reading(call):
+                async for response in call:
+                    yield _item(response)
+
+    async def search(self, text: str, side: Side | None = None, top: int = 10) -> tuple[Match, ...]:
+        with self._reading(call := self._stub.Search(self._search(text, side, top), timeout=self._timeout)):
+            return tuple(map(convert.read_match, (await call).matches))
 
     async def explain(self, drug: str, disease: str, **options: Unpack[ExplainOptions]) -> Explanation:
         [explanation] = [item async for item in self.explain_pairs([(drug, disease)], **options)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from consilience.answers import Path, Side
 from consilience.arrays import Floats, Ints
+from consilience.metapaths.filters import PathFilter
 
 
 class Ranker(Protocol):
@@ -22,8 +23,8 @@ class Ranker(Protocol):
 class Explainer(Protocol):
     """A ranker that can show the paths behind its scores."""
 
-    def explain(self, side: Side, query: int, candidates: Ints, limit: int) -> list[list[Path]]:
-        """For each candidate up to `limit` paths from the drug to the disease, best first."""
+    def explain(self, side: Side, query: int, candidates: Ints, wanted: PathFilter) -> list[list[Path]]:
+        """For each candidate the wanted paths from the drug to the disease, best first."""
 
 
 def ranks(scores: Floats) -> Floats:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice
-from typing import TypedDict
+from typing import Any, TypedDict, TypeVar
 
-from consilience.answers import Policy
+from consilience.answers import Policy, Similarity
 from consilience.errors import InvalidInputError
 
 MAX_TOP = 100_000
@@ -16,6 +16,15 @@ MAX_WEIGHT = 1e6
 MAX_PATHS = 100
 MAX_PAIRS = 1_000
 MAX_NAME_LENGTH = 1_000
+MAX_LABEL_LENGTH = 100
+MAX_LISTED = 50_000
+MAX_MATCHES = 100
+MAX_DISCOUNT = 10
+MAX_LENGTH = 4
+"""Edges in a path."""
+
+T = TypeVar("T")
+Choice = TypeVar("Choice", bound=StrEnum)
 
 
 class Preset(StrEnum):
@@ -26,46 +35,95 @@ class Preset(StrEnum):
     THOROUGH = "thorough"
 
 
-class RankOptions(TypedDict, total=False):
+class ExplainOptions(TypedDict, total=False):
+    """The keyword arguments of an explaining call. What is left out takes its default from `ExplainSettings`."""
+
+    methods: Sequence[str]
+    paths: int
+    similarity: Similarity
+    max_length: int
+    through: Sequence[str]
+    avoid: Sequence[str]
+    fold: bool
+    flags: Sequence[tuple[str, str, str]]
+    strict: bool
+
+
+class RankOptions(ExplainOptions, total=False):
     """The keyword arguments of a ranking call. What is left out takes its default from `RankSettings`."""
 
     top: int
     policy: Policy
     k: int
     penalty: float
-    methods: Sequence[str]
-    paths: int
     weights: Mapping[str, float]
     mechanism_only: bool
+    discount: float
     include_known: bool
-    strict: bool
+    only: Sequence[str]
+    exclude: Sequence[str]
 
 
-class ExplainOptions(TypedDict, total=False):
-    """The keyword arguments of an explaining call. What is left out takes its default from `ExplainSettings`."""
+@dataclass(frozen=True, kw_only=True)
+class PathSettings:
+    """What ranking and explaining share."""
 
-    methods: Sequence[str]
-    paths: int
-    strict: bool
+    methods: Sequence[str] = ()
+    paths: int = 10
+    similarity: Similarity = Similarity.KEEP
+    max_length: int = MAX_LENGTH
+    through: Sequence[str] = ()
+    """A path must pass through one of these nodes."""
+    avoid: Sequence[str] = ()
+    fold: bool = True
+    flags: Sequence[tuple[str, str, str]] = ()
+    """The caller's own lists, as label, drug and disease."""
+    strict: bool = False
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "similarity", choice("similarity", self.similarity, Similarity))
+        check_range("max_length", self.max_length, 2, MAX_LENGTH)
+        check_range("the number of flags", len(self.flags), 0, MAX_LISTED)
+        if not all(0 < len(label.strip()) <= MAX_LABEL_LENGTH for label, _, _ in self.flags):
+            raise InvalidInputError(f"flags: a label must have 1 to {MAX_LABEL_LENGTH} characters")
+        self._check_lists("through", "avoid")
+
+    def _check_lists(self, *names: str) -> None:
+        for name in names:
+            if isinstance(value := getattr(self, name), str):
+                object.__setattr__(self, name, value := [value])
+            check_range(f"the length of {name}", len(value), 0, MAX_LISTED)
 
 
-@dataclass(frozen=True, slots=True)
-class RankSettings:
+@dataclass(frozen=True, kw_only=True)
+class ExplainSettings(PathSettings):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range("paths", self.paths, 1, MAX_PATHS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankSettings(PathSettings):
     top: int = 10
     policy: Policy = Policy.LEARNED
     k: int = 100
     penalty: float | None = None
-    methods: Sequence[str] = ()
     paths: int = 3
     weights: Mapping[str, float] = field(default_factory=dict)
     mechanism_only: bool = False
+    discount: float = 0
+    """The learned score falls by this times ln(1 + the candidate's number of known indications)."""
     include_known: bool = False
-    strict: bool = False
+    only: Sequence[str] = ()
+    exclude: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        if self.policy not in tuple(Policy):
-            raise InvalidInputError(f"policy must be one of {', '.join(Policy)}")
-        object.__setattr__(self, "policy", Policy(self.policy))
+        super().__post_init__()
+        object.__setattr__(self, "policy", choice("policy", self.policy, Policy))
+        self._check_lists("only", "exclude")
+        check_range("discount", self.discount, 0, MAX_DISCOUNT)
+        if self.discount and self.policy is not Policy.LEARNED:
+            raise InvalidInputError("discount applies only to the learned policy")
         check_range("top", self.top, 1, MAX_TOP)
         check_range("k", self.k, 1, MAX_K)
         check_range("paths", self.paths, 0, MAX_PATHS)
@@ -82,14 +140,16 @@ class RankSettings:
         return float(self.k + 1 if self.penalty is None else self.penalty)
 
 
-@dataclass(frozen=True, slots=True)
-class ExplainSettings:
-    methods: Sequence[str] = ()
-    paths: int = 10
-    strict: bool = False
+def require_candidates(options: Mapping[str, Any]) -> None:
+    """A request cannot tell an empty `only` from none, so a caller's empty list would rank everything."""
+    if "only" in options and not len(options["only"]):
+        raise InvalidInputError("only is empty, which would leave no candidate")
 
-    def __post_init__(self) -> None:
-        check_range("paths", self.paths, 1, MAX_PATHS)
+
+def choice(name: str, value: object, choices: type[Choice]) -> Choice:
+    if value not in tuple(choices):
+        raise InvalidInputError(f"{name} must be one of {', '.join(choices)}")
+    return choices(str(value))
 
 
 def check_range(name: str, value: float, least: float, most: float) -> None:
@@ -97,10 +157,10 @@ def check_range(name: str, value: float, least: float, most: float) -> None:
         raise InvalidInputError(f"{name} must be between {least:,.0f} and {most:,.0f}, not {value}")
 
 
-def pair_chunks(pairs: Iterable[tuple[str, str]]) -> Iterator[list[tuple[str, str]]]:
-    """Any number of pairs, in lists that one request may hold."""
-    remaining = iter(pairs)
-    while chunk := list(islice(remaining, MAX_PAIRS)):
+def chunks(items: Iterable[T]) -> Iterator[list[T]]:
+    """Any number of names or pairs, in lists that one call answers well within its time."""
+    remaining = iter(items)
+    while chunk := list(islice(remaining, MAX_PAIRS // 5)):
         yield chunk
 
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from typing import Self, Unpack
 
-from consilience.answers import Candidate, Explanation, Header, Ranking, Side
+from consilience.answers import Candidate, Explanation, Header, Match, Ranking, Side
 from consilience.requests import ExplainOptions, RankOptions
 
 
@@ -14,6 +14,16 @@ class Source(ABC):
     @abstractmethod
     def stream(self, side: Side, name: str, **options: Unpack[RankOptions]) -> Iterator[Header | Candidate]:
         """The header, then each candidate as it arrives. `side` says what `name` is."""
+
+    @abstractmethod
+    def stream_batch(
+        self, side: Side, names: Iterable[str], **options: Unpack[RankOptions]
+    ) -> Iterator[Header | Candidate]:
+        """The same for any number of names, one after another."""
+
+    @abstractmethod
+    def search(self, text: str, side: Side | None = None, top: int = 10) -> tuple[Match, ...]:
+        """The nodes that a text names, then those whose names are like it; of every kind, without a `side`."""
 
     @abstractmethod
     def explain_pairs(
@@ -31,6 +41,10 @@ class Source(ABC):
     def rank_drugs(self, disease: str, **options: Unpack[RankOptions]) -> Ranking:
         """The drugs that may treat a disease."""
         return Ranking.collect(self.stream(Side.DISEASE, disease, **options))
+
+    def rank_batch(self, side: Side, names: Iterable[str], **options: Unpack[RankOptions]) -> Iterator[Ranking]:
+        """A ranking for each drug, or for each disease, in their order."""
+        return Ranking.each(self.stream_batch(side, names, **options))
 
     def explain(self, drug: str, disease: str, **options: Unpack[ExplainOptions]) -> Explanation:
         """The best paths for a pair, ranked or not."""

@@ -8,7 +8,6 @@ from consilience.answers import Side
 from consilience.errors import InvalidInputError
 from consilience.graph.pairs import Pairs
 from consilience.metapaths.count import PathCounter
-from consilience.metapaths.instances import PathFinder
 from consilience.metapaths.listing import list_metapaths, parse_metapath
 from consilience.metapaths.weights import Damped
 from tests.support import ids, random_graph
@@ -68,21 +67,6 @@ def test_rows_columns_and_pairs_equal_enumeration(tmp_path, damping):
     np.testing.assert_allclose(counter.table(Side.DISEASE, np.arange(len(diseases)), metapaths).T, expected, rtol=1e-6)
     pairs = Pairs(np.array([3, 0, 3, 3]), np.array([1, 4, 2, 1]))
     np.testing.assert_allclose(counter.pairs(pairs, metapaths), expected[pairs.drugs, :, pairs.diseases], rtol=1e-9)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_best_paths_equal_enumeration(tmp_path, seed):
-    graph, oracle = random_graph(tmp_path, seed)
-    schema, nodes, finder = graph.schema, graph.catalog.nodes, PathFinder(graph, Damped(0.4))
-    drug, disease = graph.catalog.drugs[seed].id, graph.catalog.diseases[2].id
-    for metapath in list_metapaths(schema):
-        weights = {p: oracle.weight(p, metapath, 0.4) for p in oracle.paths(drug, metapath) if p[-1] == disease}
-        found = finder.best(metapath, seed, 2, 3)
-        assert [weight for _, weight in found] == pytest.approx(sorted(weights.values(), reverse=True)[:3])
-        kinds = [schema.start(metapath[0]), *map(schema.end, metapath)]
-        paths = [tuple(node.id for node in map(nodes.of_kind, kinds, indices)) for indices, _ in found]
-        assert len(set(paths)) == len(paths)
-        assert [weights[path] for path in paths] == pytest.approx([weight for _, weight in found])
 
 
 def test_metapaths_are_listed_once_and_their_codes_read_back(tmp_path):

@@ -8,6 +8,7 @@ from consilience.answers import Side
 from consilience.errors import InvalidInputError, NotFoundError
 from consilience.graph.pairs import Pairs
 from consilience.readers.graphs import read_graph
+from consilience.readers.lists import read_names
 from consilience.readers.pairs import read_pairs
 from tests.support import ids, random_graph, write_graph
 
@@ -146,8 +147,47 @@ def test_names_resolve_exactly_or_not_at_all(tmp_path):
         names[Side.DISEASE].find("crohns disease")
     with pytest.raises(NotFoundError, match="of kind Gene"):
         names[Side.DRUG].find("sept2")
-    with pytest.raises(InvalidInputError, match=r"ambiguous.*Drug::NA, Drug::b"):
+    with pytest.raises(InvalidInputError, match=r"ambiguous.*Drug::NA \(Twin\), Drug::b"):
         names[Side.DRUG].find("twin")
+
+
+def test_synonyms_and_cross_references_resolve_but_never_before_a_name(tmp_path):
+    write_graph(tmp_path, [("CHEBI:15365", "treats", "MESH:D006073"), ("CHEBI:2", "binds", "HGNC:9")])
+    rows = [
+        "id,name,kind,Synonyms,xrefs",
+        "CHEBI:15365,aspirin,Drug,ASA|Acetylsalicylic acid|shared,DRUGBANK:DB00945",
+        "CHEBI:2,asa,Drug,shared,",
+        "MESH:D006073,gout,Disease,podagra,",
+        "HGNC:9,PTGS1,Gene,COX-1,",
+    ]
+    (tmp_path / "nodes.csv").write_text("\n".join(rows))
+    catalog = read_graph(tmp_path).graph.catalog
+    drugs = catalog.names[Side.DRUG]
+    assert {drugs.find(text) for text in ("chebi:15365", "15365", "ACETYLSALICYLIC ACID", "drugbank:db00945")} == {0}
+    assert drugs.find("ASA") == 1
+    with pytest.raises(InvalidInputError, match="ambiguous"):
+        drugs.find("shared")
+    with pytest.raises(NotFoundError, match=r"of kind Disease.*Give it as the disease"):
+        drugs.find("podagra")
+    with pytest.raises(
+        NotFoundError, match=r"^only: no drug is called 'acetylsalicylic'.*aspirin.*1 more unknown: 'x'"
+    ):
+        drugs.find_all(["asa", "acetylsalicylic", "aspirin", "x"], "only")
+    assert [(own.node.name, own.exact) for own in catalog.search("cox-1", top=1)] == [("PTGS1", True)]
+    assert [(own.spelling, own.exact) for own in catalog.search("podagr", Side.DISEASE)] == [("podagra", False)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "heart disease\nArthritis, gouty\n",
+        "\ufeffDisease\r\n heart disease \r\n\r\nArthritis, gouty\r\nheart disease",
+        'My list\nName;Disease ID\na;heart disease\nb;"Arthritis, gouty"\n',
+    ],
+)
+def test_a_list_of_names(tmp_path, content):
+    (tmp_path / "list.csv").write_text(content, encoding="utf-8")
+    assert read_names(tmp_path / "list.csv", "disease") == ["heart disease", "Arthritis, gouty"]
 
 
 def test_pairs_are_read_by_name_and_an_unknown_one_names_its_line(tmp_path, starter):

@@ -6,6 +6,7 @@ import pytest
 
 from consilience.answers import Motif
 from consilience.graph.edges import Edges, keep_edges, keep_nodes
+from consilience.metapaths.filters import PathFilter
 from consilience.metapaths.weakest import WeakestLinks
 from consilience.readers.graphs import read_graph
 from tests.rare_support import write_table
@@ -47,7 +48,7 @@ def test_the_papers_path_from_acetazolamide_to_als(tmp_path):
     ]
     graph = scored_graph(tmp_path, edges)
     [pair] = graph.catalog.pairs([("acetazolamide", "ALS")])
-    paths = WeakestLinks(graph).best(*pair, 10, "ukge")
+    paths = WeakestLinks(graph).best(*pair, PathFilter(10), "ukge")
     assert [(own.support, own.motif) for own in paths] == [
         (0.904, Motif.DISEASE_GENE),
         (0.5, Motif.DISEASE_DRUG),
@@ -69,10 +70,10 @@ def test_the_search_equals_brute_force(tmp_path, seed):
         chains = [(ends[0], *own, ends[1]) for n in (1, 2) for own in permutations(nodes - set(ends), n)]
         supports = {own: min(best.get(hop, -1) for hop in pairwise(own)) for own in chains}
         supports = {chain: support for chain, support in supports.items() if support >= 0}
-        every = links.best(drug, disease, 1000, "ukge")
+        every = links.best(drug, disease, PathFilter(1000), "ukge")
         assert {tuple(node.id for node in own.nodes): own.support for own in every} == supports
         assert [own.support for own in every] == sorted(supports.values(), reverse=True)
-        assert links.best(drug, disease, 4, "ukge") == every[:4]
+        assert links.best(drug, disease, PathFilter(4), "ukge") == every[:4]
         seen += len(every)
     assert seen > 100
 

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from scipy.stats import rankdata
 
-from consilience.answers import Node, Path, PathKind, Policy, Side
+from consilience.answers import Policy, Side
 from consilience.requests import RankSettings
-from consilience_ensemble.evidence import merge_paths
 from consilience_ensemble.fusion import Fused
 
 
@@ -17,6 +16,8 @@ def fuse(scores, known, settings):
         np.array([0]),
         {name: own[None] for name, own in scores.items()},
         known[None],
+        known[None] & (not settings.include_known),
+        0,
         settings,
         settings.weights,
     )
@@ -60,11 +61,3 @@ def test_weights_count_and_an_abstaining_method_does_not():
     for policy in (Policy.UNION, Policy.INTERSECTION):
         settings = RankSettings(policy=policy, weights={"a": 2, "c": 0})
         assert fuse(scores, np.zeros(200, bool), settings).mean_rank[0] == (2 * 2 + 8) / 3
-
-
-def test_each_methods_first_path_comes_before_any_second():
-    def path(name, method):
-        return Path(PathKind.MECHANISM, "CbGaD", (Node(name, name, "Gene"),), (), (method,))
-
-    merged = merge_paths([[path("x", "a"), path("y", "a")], [path("z", "b"), path("x", "b")], []], 3)
-    assert [(own.nodes[0].id, own.methods) for own in merged] == [("x", ("a", "b")), ("z", ("b",)), ("y", ("a",))]

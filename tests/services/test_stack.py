@@ -65,7 +65,7 @@ def test_a_method_that_reaches_only_known_indications_abstains(local):
     seen = 0
     for drug in local.bundle.catalog.drugs.table["id"].to_pylist():
         both = local.rank_diseases(drug, methods=["rotate", "mechanism"], policy="intersection", paths=0)
-        if both.header.methods[1].reason == "reaches only known indications":
+        if both.header.methods[1].reason.startswith("reaches only known indications"):
             assert [own.mean_rank for own in both.candidates] == list(range(1, 11))
             seen += 1
     assert seen

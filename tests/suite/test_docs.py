@@ -17,10 +17,28 @@ def test_the_command_line_page(command, bundle, tmp_path):
     assert {"all.parquet", "drugs.tsv", "rotate.csv", "small"} <= {path.name for path in tmp_path.iterdir()}
 
 
+def test_the_tutorial(command, bundle, tmp_path, browse):
+    script, training = "".join(blocks("tutorial.md", "sh")), "consilience train starter --out bundle\n"
+    assert script.count(training) == 1
+    (tmp_path / "bundle").symlink_to(bundle)
+    out = run_script(script.replace(training, ""), tmp_path, command)
+    assert "sotalol inhibits ADRB1; hypertension associates with ADRB1." in out
+    assert "Flag: my notes: tried already" in out
+    page = browse(tmp_path / "sotalol.html")
+    assert page.inner_text("h1") == "Diseases that sotalol may treat"
+    assert page.locator("section.pair svg").count() == 5
+
+
+def test_the_evidence_page(command, bundle, tmp_path):
+    (tmp_path / "bundle").symlink_to(bundle)
+    run_script("".join(blocks("evidence.md", "sh")), tmp_path, command)
+    assert {"answer.json", "sheet.tsv"} <= {path.name for path in tmp_path.iterdir()}
+
+
 def test_the_python_example(suite, capsys):
     [code] = blocks("services.md", "python")
     exec(code.replace("127.0.0.1:7400", suite.services["ensemble"].address))
-    assert "metoprolol –" in capsys.readouterr().out
+    assert "metoprolol inhibits" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("page", [DOCS.parent / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name)

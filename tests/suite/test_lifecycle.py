@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -30,7 +31,11 @@ def test_a_lost_backend_is_named_and_is_no_vote_against(serving, bundle, local, 
         ranking = suite.client.rank_diseases("aspirin", paths=0)
         assert [status.method for status in ranking.header.missing] == ["cbr", "probcbr"]
         others = [status.method for status in ranking.header.methods if status.state is not State.FAILED]
-        assert ranking.candidates == local.rank_diseases("aspirin", methods=others, paths=0).candidates
+        expected = local.rank_diseases("aspirin", methods=others, paths=0).candidates
+        # Naming `mechanism` gives it a vote in the mean rank, and changes nothing else.
+        assert [replace(own, mean_rank=0) for own in ranking.candidates] == [
+            replace(own, mean_rank=0) for own in expected
+        ]
         assert suite.client.explain("aspirin", "gout").paths_missing == ("cbr", "probcbr")
         for options in ({"strict": True}, {"methods": ["cbr"]}):
             with pytest.raises(UnavailableError, match=r"no answer from cbr.*the paths backend cannot be reached"):
@@ -57,5 +62,5 @@ def test_the_demo_prints_ranked_diseases_with_paths(command, tmp_path):
     done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Diseases that metoprolol" in done.stdout
-    assert done.stdout.count("      metoprolol ") == 5 * 3
+    assert done.stdout.count(" path; share of ") == 5 * 3
     assert "Traceback" not in done.stderr

@@ -33,7 +33,7 @@ def test_rank_says_the_same_in_every_format(run, bundle, local):
     assert [(c["node"]["id"], c["score"]) for c in as_json["candidates"]] == [(c.node.id, c.score) for c in expected]
     assert [(row["drug_id"], float(row["score"])) for row in as_tsv] == [(c.node.id, c.score) for c in expected]
     table = run(*arguments).out
-    assert all(str(path) in table for candidate in expected for path in candidate.paths)
+    assert all(path.sentence in table for candidate in expected for path in candidate.paths)
 
 
 def test_explain_lists_pairs_with_typed_nodes(run, bundle, tmp_path):

@@ -132,7 +132,7 @@ def test_calibration_holds_for_any_number_of_hidden_answers_and_catches_a_wrong_
             fusions=["learned"],
             local=SimpleNamespace(fusion=fusion, bundle=local.bundle),
             answers=range(hidden),
-            bulk=SimpleNamespace(blocks=lambda _: [(None, None)]),
+            bulk=SimpleNamespace(catalog=local.bundle.catalog, blocks=lambda *_: [(None, None)]),
             labels=lambda *_, true=true: (true, ~true),
         )
         (calibration := Calibration(1)).add(trial)

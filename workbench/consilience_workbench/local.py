@@ -1,18 +1,20 @@
 """The whole suite in one process: the services' own objects, wired together with no servers."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TypeVar, Unpack
 
-from consilience.answers import Candidate, Explanation, Header, Side
+from consilience.answers import Candidate, Explanation, Header, Match, Side
 from consilience.arrays import Ints
 from consilience.backend import Backend, Explained, Scored
 from consilience.bundle.reader import Bundle
+from consilience.metapaths.filters import PathFilter
 from consilience.methods import Runtime
 from consilience.ranking import Ranker
-from consilience.requests import ExplainOptions, ExplainSettings, RankOptions, RankSettings, pair_chunks
+from consilience.requests import ExplainOptions, ExplainSettings, RankOptions, RankSettings, chunks, require_candidates
 from consilience.source import Source
 from consilience_ensemble.ensemble import Ensemble
 from consilience_workbench.registry import methods_of
@@ -31,12 +33,22 @@ class LocalBundle(Source):
         self.fusion = self._ensemble.fusion
 
     def stream(self, side: Side, name: str, **options: Unpack[RankOptions]) -> Iterator[Header | Candidate]:
-        return _pulled(self._ensemble.rank(side, name, RankSettings(**options)))
+        return self.stream_batch(side, [name], **options)
+
+    def stream_batch(
+        self, side: Side, names: Iterable[str], **options: Unpack[RankOptions]
+    ) -> Iterator[Header | Candidate]:
+        require_candidates(options)
+        for chunk in chunks([names] if isinstance(names, str) else names):
+            yield from _pulled(self._ensemble.rank(side, chunk, RankSettings(**options)))
+
+    def search(self, text: str, side: Side | None = None, top: int = 10) -> tuple[Match, ...]:
+        return self.bundle.catalog.search(text, side, top)
 
     def explain_pairs(
         self, pairs: Iterable[tuple[str, str]], **options: Unpack[ExplainOptions]
     ) -> Iterator[Explanation]:
-        for chunk in pair_chunks(pairs):
+        for chunk in chunks(pairs):
             yield from _pulled(self._ensemble.explain(chunk, ExplainSettings(**options)))
 
     def rankers(self, methods: Iterable[str]) -> dict[str, Ranker]:
@@ -50,9 +62,9 @@ class LocalBundle(Source):
         return [self._backend(method).score(method, side, query) for method in methods]
 
     async def paths(
-        self, methods: Sequence[str], side: Side, query: int, candidates: Ints, limit: int
+        self, methods: Sequence[str], side: Side, query: int, candidates: Ints, wanted: PathFilter
     ) -> list[Explained]:
-        return [self._backend(method).explain(method, side, query, candidates, limit) for method in methods]
+        return [self._backend(method).explain(method, side, query, candidates, wanted) for method in methods]
 
     def _backend(self, method: str) -> Backend:
         name = self.bundle.manifest.methods[method].backend
@@ -61,16 +73,17 @@ class LocalBundle(Source):
         return self._backends[name]
 
 
-def _pulled(items: AsyncIterator[T]) -> Iterator[T]:
+def _pulled(items: AsyncGenerator[T, None]) -> Iterator[T]:
     """Runs in a thread of its own, because the caller's may already run an event loop, as a notebook's does."""
 
     async def step() -> T | None:
         return await anext(items, None)
 
     loop = asyncio.new_event_loop()
-    try:
-        with ThreadPoolExecutor(1) as thread:
+    with closing(loop), ThreadPoolExecutor(1) as thread:
+        try:
             while (item := thread.submit(loop.run_until_complete, step()).result()) is not None:
                 yield item
-    finally:
-        loop.close()
+        finally:
+            with suppress(RuntimeError):  # No thread can start once Python is shutting down.
+                thread.submit(loop.run_until_complete, items.aclose()).result()

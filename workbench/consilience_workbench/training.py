@@ -11,10 +11,13 @@ from consilience.methods import Part, Runtime, Training
 from consilience.progress import Progress, labelled, silent
 from consilience.requests import Preset
 from consilience_ensemble.stack import STACK
+from consilience_ensemble.surprise import NULL
+from consilience_workbench.nulls import fit_null, shown_metapaths
 from consilience_workbench.plan import Planned
 from consilience_workbench.stacking import fit_stack
 
 LEAST_INDICATIONS = 5
+PERMUTATIONS = 4
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Job:
     dev: Pairs = field(default_factory=Pairs.joined)
     tuned_on: Pairs = field(default_factory=Pairs.joined)
     """The pairs that the plan's settings were chosen by."""
+    permutations: int = PERMUTATIONS
+    """For the p-values of paths. With 0 the bundle gives none."""
 
     def require_untuned(self, scored: Pairs, remedy: str) -> None:
         if count := self.tuned_on.contains(scored.drugs, scored.diseases).sum():
@@ -73,6 +78,8 @@ def train(whole: Graph, job: Job, progress: Progress = silent) -> Trained:
             raise InvalidInputError(f"no method can be fitted to this graph ({reasons})")
         stacked = {name: planned for name, planned in job.plan.items() if name in parts and not planned.imported}
         parts[STACK] = fit_stack(training, stacked, parts, progress)
+    if job.permutations and (metapaths := shown_metapaths(graph.schema, parts.values())):
+        parts[NULL] = fit_null(graph, metapaths, job.permutations, job.seed, progress)
     entries = {
         name: MethodEntry(
             backend=planned.backend,

@@ -1,6 +1,7 @@
 """Opening a bundle. Each file is checked against the manifest before it is used."""
 
 import json
+from collections.abc import Container
 from functools import cached_property
 from pathlib import Path
 
@@ -36,10 +37,17 @@ class Bundle:
 
     @cached_property
     def graph(self) -> Graph:
-        steps = self.catalog.schema.steps
+        return self.graph_of(range(len(self.catalog.schema.metaedges)))
+
+    def graph_of(self, metaedges: Container[int]) -> Graph:
+        """A graph that can be asked only about these metaedges."""
+        steps = [step for step in self.catalog.schema.steps if step >> 1 in metaedges]
         links = {step: Links(*(self._array(f"edges/{step}.{name}.npy") for name in Links._fields)) for step in steps}
         annotated = [step for step in steps if f"edges/{step}.parquet" in self.manifest.files]
         return Graph(self.catalog, links, {step >> 1: self._table(f"edges/{step}.parquet") for step in annotated})
+
+    def has_part(self, name: str) -> bool:
+        return f"methods/{name}/facts.json" in self.manifest.files
 
     def part(self, name: str) -> Part:
         files = [file for file in self.manifest.files if file.startswith(f"methods/{name}/") and file.endswith(".npy")]

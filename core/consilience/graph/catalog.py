@@ -6,13 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from consilience.answers import Side
+from consilience.answers import Match, Side
 from consilience.arrays import Bools, Ints
 from consilience.graph.links import Links
 from consilience.graph.names import Names
 from consilience.graph.nodes import Axis, Nodes
 from consilience.graph.pairs import Pairs
 from consilience.graph.schema import Schema
+from consilience.requests import MAX_MATCHES, check_range
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +36,22 @@ class Catalog:
 
     @cached_property
     def names(self) -> dict[Side, Names]:
-        kinds = {side: [self.schema.kinds[kind].name for kind in self.axis(side).spans] for side in Side}
-        return {side: Names(self.nodes, self.axis(side), side, kinds[side.other]) for side in Side}
+        return {side: Names(self.axis(side), side, self._kind_of) for side in Side}
+
+    @cached_property
+    def any_names(self) -> Names:
+        """Of all nodes. Its positions are node numbers."""
+        return Names(Axis(self.nodes, range(len(self.schema.kinds))), "node", lambda _: None)
+
+    def search(self, text: str, side: Side | None = None, top: int = 10) -> tuple[Match, ...]:
+        check_range("top", top, 1, MAX_MATCHES)
+        return tuple((self.names[side] if side else self.any_names).search(text, top))
+
+    def _kind_of(self, text: str) -> tuple[str, Side | None] | None:
+        for side in (*Side, None):
+            if found := (self.names[side] if side else self.any_names).matches(text):
+                return (self.axis(side) if side else self.nodes)[found[0]].kind, side
+        return None
 
     @cached_property
     def answers(self) -> dict[Side, Links]:

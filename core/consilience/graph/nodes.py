@@ -31,8 +31,12 @@ class Nodes:
         return int(self.offsets[-1])
 
     def __getitem__(self, number: int) -> Node:
+        return self.of_kind(*self.locate(number))
+
+    def locate(self, number: int) -> tuple[int, int]:
+        """A node's kind and index."""
         kind = int(self.offsets.searchsorted(number, side="right")) - 1
-        return self.of_kind(kind, number - int(self.offsets[kind]))
+        return kind, number - int(self.offsets[kind])
 
     def aliases(self) -> list[str]:
         """Each node's synonyms and cross references, joined by `|`."""
@@ -44,7 +48,7 @@ class Nodes:
 
 
 class Axis:
-    """The drugs, or the diseases: the nodes of one or more kinds, numbered by position."""
+    """Such as the drugs, or the diseases: the nodes of one or more kinds, numbered by position."""
 
     def __init__(self, nodes: Nodes, kinds: Sequence[int]) -> None:
         self._nodes = nodes

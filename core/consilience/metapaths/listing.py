@@ -8,10 +8,11 @@ from typing import TypeAlias
 from consilience.answers import Motif, PathKind
 from consilience.errors import InvalidInputError
 from consilience.graph.schema import KindRole, Schema, Step
+from consilience.metapaths.filters import chain_kind
+from consilience.requests import MAX_LENGTH
 
 Metapath: TypeAlias = tuple[Step, ...]
 
-MAX_LENGTH = 4
 MAX_METAPATHS = 50_000
 
 
@@ -83,8 +84,7 @@ def motif(schema: Schema, kinds: Sequence[int]) -> Motif | None:
 
 
 def path_kind(schema: Schema, metapath: Metapath) -> PathKind:
-    between = {schema.end(step) for step in metapath[:-1]}
-    return PathKind.SIMILARITY if between & {*schema.drug_kinds, *schema.disease_kinds} else PathKind.MECHANISM
+    return chain_kind(schema, node_kinds(schema, metapath))
 
 
 def has_direct_step(schema: Schema, metapath: Metapath) -> bool:

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from consilience.arrays import Floats, Ints, frozen
+from consilience.metapaths.filters import PathFilter
 from consilience.metapaths.kernels import compiled
-from consilience.metapaths.listing import MAX_LENGTH
 from consilience.metapaths.weights import Hop
+from consilience.requests import MAX_LENGTH
 
 _CERTAIN = frozen(np.zeros(0))
 
@@ -22,9 +23,38 @@ class Found(NamedTuple):
 
 
 def best_paths(
-    hops: Sequence[Hop], kinds: Sequence[int], source: int, target: int, limit: int, supports: Sequence[Floats] = ()
+    hops: Sequence[Hop],
+    kinds: Sequence[int],
+    source: int,
+    target: int,
+    wanted: PathFilter,
+    supports: Sequence[Floats] = (),
 ) -> list[Found]:
-    """Up to `limit` paths by support, then by weight, then in order of id. Without `supports`, every edge has 1."""
+    """The wanted paths by support, then by weight, then in order of id. Without `supports`, every edge has 1."""
+    hops, inner = list(hops), list(enumerate(kinds[1:-1]))
+    for place, kind in inner:
+        if kind in wanted.avoided:
+            hops[place] = _entering(hops[place], wanted.avoided[kind], only=False)
+    if not wanted.through:
+        return _best(hops, kinds, source, target, wanted.limit, supports)
+    found: dict[tuple[int, ...], Found] = {}
+    for place, kind in inner:
+        if kind in wanted.required:
+            narrowed = [*hops[:place], _entering(hops[place], wanted.required[kind], only=True), *hops[place + 1 :]]
+            found |= {tuple(own.indices): own for own in _best(narrowed, kinds, source, target, wanted.limit, supports)}
+    return sorted(found.values(), key=lambda own: (-own.support, -own.weight, own.indices))[: wanted.limit]
+
+
+def _entering(hop: Hop, nodes: Ints, only: bool) -> Hop:
+    """The hop that enters only these nodes, or all but these."""
+    open_to = np.full(len(hop.enter), not only)
+    open_to[nodes] = only
+    return hop._replace(enter=frozen(hop.enter * open_to))
+
+
+def _best(
+    hops: Sequence[Hop], kinds: Sequence[int], source: int, target: int, limit: int, supports: Sequence[Floats]
+) -> list[Found]:
     # Padded to one length, so that one compiled search serves every chain.
     padded = (tuple(hops) * MAX_LENGTH)[:MAX_LENGTH]
     supported = (tuple(supports or [_CERTAIN]) * MAX_LENGTH)[:MAX_LENGTH]
@@ -33,15 +63,24 @@ def best_paths(
 
 
 @compiled
-def _best_from(hop: Hop, best: Floats) -> Floats:
-    """Given the weight of the best walk onward from each node after a hop, the same for each node before it."""
-    before = np.zeros(len(hop.leave))
+def best_from(hop: Hop, best: Floats, factor: float, before: Floats) -> Floats:
+    """Given the weight of the best walk onward from each node after a hop, raise `before` to the same before it."""
     for end in range(len(best)):
         if best[end] > 0:
-            onward = best[end] * hop.enter[end]
+            onward = best[end] * hop.enter[end] * factor
             for start in hop.back_indices[hop.back_indptr[end] : hop.back_indptr[end + 1]]:
                 before[start] = max(before[start], onward * hop.leave[start])
     return before
+
+
+@compiled
+def best_onward(hop: Hop, step: int, best: Floats, factor: float, nodes: Ints, weights: Floats, moves: Ints) -> None:
+    """`best_from` for a few nodes. Where it raises a weight, it notes the step and the node that it leads to."""
+    for place, start in enumerate(nodes):
+        for end in hop.indices[hop.indptr[start] : hop.indptr[start + 1]]:
+            weight = best[end] * hop.enter[end] * factor * hop.leave[start]
+            if weight > weights[place]:
+                weights[place], moves[place, 0], moves[place, 1] = weight, step, end
 
 
 @compiled
@@ -65,7 +104,7 @@ def _search(
     goal[target] = 1.0
     bounds: list[Floats] = [goal]
     for back in range(1, min(2, length - 1) + 1):
-        bounds.append(_best_from(hops[length - back], bounds[-1]))
+        bounds.append(best_from(hops[length - back], bounds[-1], 1.0, np.zeros(len(hops[length - back].leave))))
 
     paths, keys = np.zeros((limit, length + 1), np.int64), np.zeros((limit, 2))
     path, cursor = np.zeros(length + 1, np.int64), np.zeros(length + 1, np.int64)

@@ -11,7 +11,8 @@ from consilience.arrays import Floats, Ints, frozen
 from consilience.graph.graph import Graph
 from consilience.graph.links import Links
 from consilience.graph.schema import Step
-from consilience.metapaths.instances import describe
+from consilience.metapaths.filters import PathFilter
+from consilience.metapaths.instances import Instance, describe
 from consilience.metapaths.search import best_paths
 from consilience.metapaths.weights import DAMPING, Hop
 
@@ -47,25 +48,25 @@ class WeakestLinks:
             self.chains += [chain for chain in chains if length > 1 and chain[-1] in schema.disease_kinds]
 
     def best(
-        self, drug: int, disease: int, limit: int, method: str, chains: Sequence[tuple[int, ...]] | None = None
+        self, drug: int, disease: int, wanted: PathFilter, method: str, chains: Sequence[tuple[int, ...]] | None = None
     ) -> list[Path]:
-        """Up to `limit` paths between two positions, along any of `chains`, which are by default all."""
-        catalog, found = self._graph.catalog, []
+        """The wanted paths between two positions, along any of `chains`, which are by default all."""
+        catalog, schema, found = self._graph.catalog, self._graph.schema, []
         for chain in self.chains if chains is None else chains:
             source = int(catalog.drugs.indices(chain[0], np.array(drug)))
             target = int(catalog.diseases.indices(chain[-1], np.array(disease)))
-            if source >= 0 and target >= 0:
+            if source >= 0 and target >= 0 and wanted.admits(schema, chain):
                 hops = [self._hops[ends] for ends in pairwise(chain)]
                 supports = [self._merged[ends].supports for ends in pairwise(chain)]
-                found += [(own, chain) for own in best_paths(hops, chain, source, target, limit, supports)]
-        found.sort(key=lambda item: (-item[0].support, -item[0].weight))
+                found += [(own, chain) for own in best_paths(hops, chain, source, target, wanted, supports)]
+        found.sort(key=lambda item: (wanted.defers(schema, item[1]), -item[0].support, -item[0].weight))
         return [
-            describe(self._graph, self._steps(chain, own.indices), own.indices, method) for own, chain in found[:limit]
+            describe(self._graph, self._instance(chain, own.indices), method) for own, chain in found[: wanted.limit]
         ]
 
-    def _steps(self, chain: tuple[int, ...], indices: list[int]) -> tuple[Step, ...]:
+    def _instance(self, chain: tuple[int, ...], indices: list[int]) -> Instance:
         hops = zip(map(self._merged.__getitem__, pairwise(chain)), pairwise(indices), strict=True)
-        return tuple(int(merged.steps[merged.links.position(*ends)]) for merged, ends in hops)
+        return Instance(tuple(int(merged.steps[merged.links.position(*ends)]) for merged, ends in hops), indices)
 
 
 def _merge(graph: Graph, steps: Sequence[Step]) -> _Merged:

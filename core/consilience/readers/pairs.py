@@ -8,7 +8,7 @@ from consilience.answers import Side
 from consilience.errors import ConsilienceError, InvalidInputError
 from consilience.graph.catalog import Catalog
 from consilience.graph.pairs import Pairs
-from consilience.readers.tables import Table, read_table
+from consilience.readers.tables import Table, has_header, read_table
 
 _SUFFIX = r"s?(_?(id|identifier|curie|code|name|label))?"
 HEADINGS = {
@@ -18,11 +18,9 @@ HEADINGS = {
 _ENDS = {"drug": f"(source|head|subject){_SUFFIX}", "disease": f"(target|tail|object){_SUFFIX}"}
 
 
-def _read_table(path: Path) -> Table:
-    """The `drug` and `disease` columns: those so headed, or else the first two."""
-    table = read_table(path, HEADINGS, required=2)
-    if not table.has_header:
-        table = read_table(path, _ENDS, required=2)
+def read_pair_table(path: Path, more: dict[str, str] | None = None) -> Table:
+    """The `drug` and `disease` columns, those so headed or else the first two, and any `more` that it has."""
+    table = read_table(path, (HEADINGS if has_header(path, HEADINGS, 2) else _ENDS) | (more or {}), required=2)
     table.require_filled(*HEADINGS)
     if not len(table.columns["drug"]):
         raise InvalidInputError(f"{path} lists no pairs")
@@ -31,7 +29,7 @@ def _read_table(path: Path) -> Table:
 
 def read_named_pairs(path: Path) -> list[tuple[str, str]]:
     """The file's pairs as it spells them, for a caller that has no graph at hand."""
-    return _rows(_read_table(path))
+    return _rows(read_pair_table(path))
 
 
 def _rows(table: Table) -> list[tuple[str, str]]:
@@ -40,7 +38,7 @@ def _rows(table: Table) -> list[tuple[str, str]]:
 
 def read_pairs(path: Path, catalog: Catalog) -> Pairs:
     """The file's pairs in its order. A name that the graph lacks is an error, never a dropped row."""
-    table = _read_table(path)
+    table = read_pair_table(path)
     positions = []
     for row, (drug, disease) in enumerate(_rows(table)):
         try:

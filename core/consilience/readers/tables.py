@@ -138,7 +138,8 @@ def _find_header(
                     places[name] = matches[0]
             if not set(list(patterns)[:required]) <= set(places):
                 continue
-            if delimiter != " " or len(places) == len(headings) or _is_spaced(sample[number:], len(headings)):
+            spaced = len(places) == len(headings) or (required > 1 and _is_spaced(sample[number:], len(headings)))
+            if delimiter != " " or spaced:
                 return number, delimiter, len(headings), places
     return None
 

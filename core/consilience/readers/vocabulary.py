@@ -47,7 +47,7 @@ _RELATION_ROLES = {
     RelationRole.RELIEVES: r"palliates|prevents|off label use",
     RelationRole.MARKS: r"marker.*|biomarker.*|diagnoses",
     RelationRole.HARMS: r"causes|contraindicat.*|(has )?side effect",
-    RelationRole.BINDS: r"binds( to)?|targets?",
+    RelationRole.BINDS: r"binds( to)?|targets?|interacts( with)?",
     RelationRole.ACTS: r".*regulates|activates|inhibits|affects|disrupts|produces|presents",
     RelationRole.ASSOCIATES: r"associate[sd]( with)?",
     RelationRole.RESEMBLES: r"resembles|similar( to)?",

@@ -1,33 +1,51 @@
 """Answers and requests to and from protobuf messages."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import Any
 
 from consilience.answers import (
     Candidate,
     Edge,
     Explanation,
+    Flag,
+    FlagSource,
     Header,
+    Match,
     MethodStatus,
     Motif,
     Node,
     Path,
     PathKind,
     Policy,
+    Side,
+    Similarity,
     State,
 )
 from consilience.errors import InvalidInputError
-from consilience.requests import RankSettings
+from consilience.requests import choice, require_candidates
 from consilience.v1 import ensemble_pb2, types_pb2
 
-_STATES = {state: types_pb2.MethodState.Value(f"METHOD_STATE_{state.name}") for state in State}
-_KINDS = {kind: types_pb2.PathKind.Value(f"PATH_KIND_{kind.name}") for kind in PathKind}
-_POLICIES = {policy: ensemble_pb2.Policy.Value(f"POLICY_{policy.name}") for policy in Policy}
-_MOTIFS = {None: 0} | {motif: types_pb2.Motif.Value(f"MOTIF_{motif.name}") for motif in Motif}
-_MOTIF_OF = {number: motif for motif, number in _MOTIFS.items()}
-_STATE_OF = {number: state for state, number in _STATES.items()}
-_KIND_OF = {number: kind for kind, number in _KINDS.items()}
-_POLICY_OF = {number: policy for policy, number in _POLICIES.items()}
+_ENUMS: dict[type[StrEnum], tuple[Any, str]] = {
+    State: (types_pb2.MethodState, "METHOD_STATE"),
+    PathKind: (types_pb2.PathKind, "PATH_KIND"),
+    Motif: (types_pb2.Motif, "MOTIF"),
+    Similarity: (types_pb2.Similarity, "SIMILARITY"),
+    Policy: (ensemble_pb2.Policy, "POLICY"),
+    Side: (ensemble_pb2.Side, "SIDE"),
+    FlagSource: (ensemble_pb2.FlagSource, "FLAG_SOURCE"),
+}
+_NUMBERS: dict[type[StrEnum], dict[Any, int]] = {
+    enum: {None: 0} | {own: wire.Value(f"{prefix}_{own.name}") for own in enum}
+    for enum, (wire, prefix) in _ENUMS.items()
+}
+_MEMBERS = {enum: {number: own for own, number in numbers.items()} for enum, numbers in _NUMBERS.items()}
+_CHOICES: dict[str, type[StrEnum]] = {"policy": Policy, "similarity": Similarity, "side": Side}
+_NAME_LISTS = ("through", "avoid", "only", "exclude")
+_HEADER_PLAIN = (
+    *("bundle", "top", "k", "penalty", "held_out_fraction"),
+    *("discount", "paths", "max_length", "fold", "unmatched_flags"),
+)
 
 Fields = dict[str, Any]
 """A message's fields by name. Protobuf builds a whole nested message from these in one call, without copies."""
@@ -46,11 +64,11 @@ def read_node(message: types_pb2.Node) -> Node:
 
 
 def status_fields(status: MethodStatus) -> Fields:
-    return {"method": status.method, "state": _STATES[status.state], "reason": status.reason}
+    return {"method": status.method, "state": _NUMBERS[State][status.state], "reason": status.reason}
 
 
 def read_status(message: types_pb2.MethodStatus) -> MethodStatus:
-    return MethodStatus(message.method, _STATE_OF[message.state], message.reason)
+    return MethodStatus(message.method, _MEMBERS[State][message.state], message.reason)
 
 
 def _edge_fields(edge: Edge) -> Fields:
@@ -66,13 +84,18 @@ def _read_edge(message: types_pb2.Edge) -> Edge:
 def paths_fields(paths: Iterable[Path]) -> list[Fields]:
     return [
         {
-            "kind": _KINDS[path.kind],
+            "kind": _NUMBERS[PathKind][path.kind],
             "metapath": path.metapath,
             "nodes": list(map(node_fields, path.nodes)),
             "edges": list(map(_edge_fields, path.edges)),
             "methods": path.methods,
             "support": path.support,
-            "motif": _MOTIFS[path.motif],
+            "motif": _NUMBERS[Motif][path.motif],
+            "shares": path.shares,
+            "dwpc": path.dwpc,
+            "p_value": path.p_value,
+            "folded": path.folded,
+            "sentence": path.sentence,
         }
         for path in paths
     ]
@@ -81,44 +104,54 @@ def paths_fields(paths: Iterable[Path]) -> list[Fields]:
 def read_paths(messages: Iterable[types_pb2.Path]) -> tuple[Path, ...]:
     return tuple(
         Path(
-            _KIND_OF[message.kind],
+            _MEMBERS[PathKind][message.kind],
             message.metapath,
             tuple(map(read_node, message.nodes)),
             tuple(map(_read_edge, message.edges)),
             tuple(message.methods),
             _optional(message, "support"),
-            _MOTIF_OF[message.motif],
+            _MEMBERS[Motif][message.motif],
+            {method: message.shares[method] for method in message.methods if method in message.shares},
+            _optional(message, "dwpc"),
+            _optional(message, "p_value"),
+            message.folded,
         )
         for message in messages
     )
 
 
 def header_fields(header: Header) -> Fields:
-    return {
-        "query": node_fields(header.query),
-        "bundle": header.bundle,
-        "policy": _POLICIES[header.policy],
-        "top": header.top,
-        "k": header.k,
-        "penalty": header.penalty,
-        "methods": list(map(status_fields, header.methods)),
-        "held_out_fraction": header.held_out_fraction,
-        "weights": header.weights,
-    }
+    return (
+        {name: getattr(header, name) for name in (*_HEADER_PLAIN, "weights")}
+        | {name: _NUMBERS[enum][getattr(header, name)] for name, enum in _CHOICES.items()}
+        | {"query": node_fields(header.query), "methods": list(map(status_fields, header.methods))}
+    )
 
 
 def read_header(message: ensemble_pb2.Header) -> Header:
     return Header(
         query=read_node(message.query),
-        bundle=message.bundle,
-        policy=_POLICY_OF[message.policy],
-        top=message.top,
-        k=message.k,
-        penalty=message.penalty,
         methods=tuple(map(read_status, message.methods)),
-        held_out_fraction=message.held_out_fraction,
         weights=dict(sorted(message.weights.items())),
+        **{name: getattr(message, name) for name in _HEADER_PLAIN},
+        **{name: _MEMBERS[enum][getattr(message, name)] for name, enum in _CHOICES.items()},
     )
+
+
+def _flags_fields(flags: Iterable[Flag]) -> list[Fields]:
+    return [{"label": flag.label, "source": _NUMBERS[FlagSource][flag.source], "harms": flag.harms} for flag in flags]
+
+
+def _read_flags(messages: Iterable[ensemble_pb2.Flag]) -> tuple[Flag, ...]:
+    return tuple(Flag(message.label, _MEMBERS[FlagSource][message.source], message.harms) for message in messages)
+
+
+def match_fields(match: Match) -> Fields:
+    return {"node": node_fields(match.node), "spelling": match.spelling, "exact": match.exact}
+
+
+def read_match(message: ensemble_pb2.Match) -> Match:
+    return Match(read_node(message.node), message.spelling, message.exact)
 
 
 def candidate_fields(candidate: Candidate) -> Fields:
@@ -132,6 +165,7 @@ def candidate_fields(candidate: Candidate) -> Fields:
         "method_ranks": candidate.method_ranks,
         "paths": paths_fields(candidate.paths),
         "paths_missing": candidate.paths_missing,
+        "flags": _flags_fields(candidate.flags),
     }
 
 
@@ -144,6 +178,7 @@ def read_candidate(message: ensemble_pb2.Candidate) -> Candidate:
         mean_rank=message.mean_rank,
         known=message.known,
         method_ranks=dict(sorted(message.method_ranks.items())),
+        flags=_read_flags(message.flags),
         paths=read_paths(message.paths),
         paths_missing=tuple(message.paths_missing),
     )
@@ -156,6 +191,9 @@ def explanation_fields(explanation: Explanation) -> Fields:
         "known": explanation.known,
         "paths": paths_fields(explanation.paths),
         "paths_missing": explanation.paths_missing,
+        "flags": _flags_fields(explanation.flags),
+        "unmatched_flags": explanation.unmatched_flags,
+        "bundle": explanation.bundle,
     }
 
 
@@ -164,21 +202,34 @@ def read_explanation(message: ensemble_pb2.ExplainResponse) -> Explanation:
         drug=read_node(message.drug),
         disease=read_node(message.disease),
         known=message.known,
+        flags=_read_flags(message.flags),
+        unmatched_flags=message.unmatched_flags,
+        bundle=message.bundle,
         paths=read_paths(message.paths),
         paths_missing=tuple(message.paths_missing),
     )
 
 
-def build_request(message_type: Any, fields: Fields) -> Any:
+def request_fields(options: Fields) -> Fields:
+    """A caller's keyword arguments as a request holds them."""
+    fields = dict(options)
+    for name, value in options.items():
+        if name in _CHOICES and value is not None:
+            fields[name] = _NUMBERS[_CHOICES[name]][choice(name, value, _CHOICES[name])]
+        elif isinstance(value, str) and name in ("methods", *_NAME_LISTS):
+            fields[name] = value.split(",") if name == "methods" else [value]
+        elif name == "flags":
+            fields[name] = [{"label": label, "drug": drug, "disease": disease} for label, drug, disease in value]
+    return fields
+
+
+def build_request(message_type: Any, options: Fields) -> Any:
     """A request from a caller's keyword arguments. One that the message cannot hold is named in the error."""
     request = message_type()
-    if "policy" in fields:
-        RankSettings(policy=fields["policy"])
-    for name, value in fields.items():
+    require_candidates(options)
+    for name, value in options.items():
         try:
-            if name == "methods" and isinstance(value, str):
-                value = value.split(",")
-            request.MergeFrom(message_type(**{name: _POLICIES[value] if name == "policy" else value}))
+            request.MergeFrom(message_type(**request_fields({name: value})))
         except (TypeError, ValueError):
             known = name in message_type.DESCRIPTOR.fields_by_name
             raise InvalidInputError(f"{name} cannot be {value!r:.80}" if known else f"{name} is no option") from None
@@ -188,6 +239,8 @@ def build_request(message_type: Any, fields: Fields) -> Any:
 def read_options(request: Any, *skipped: str) -> Fields:
     """The fields that a caller set, as keyword arguments for the settings, which supply the defaults."""
     options = {field.name: value for field, value in request.ListFields() if field.name not in skipped}
-    if "policy" in options:
-        options["policy"] = _POLICY_OF.get(options["policy"])
+    for name in options.keys() & _CHOICES.keys():
+        options[name] = choice(name, _MEMBERS[_CHOICES[name]].get(options[name]), _CHOICES[name])
+    if "flags" in options:
+        options["flags"] = [(own.label, own.drug, own.disease) for own in options["flags"]]
     return options

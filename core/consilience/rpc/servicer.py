@@ -9,6 +9,7 @@ from consilience.answers import Side
 from consilience.arrays import Floats
 from consilience.backend import Backend
 from consilience.errors import InvalidInputError
+from consilience.metapaths.filters import PathFilter
 from consilience.ranking import best_first, ranks
 from consilience.requests import MAX_PAIRS, MAX_TOP, ExplainSettings, check_range, choose_methods
 from consilience.rpc import convert
@@ -83,9 +84,9 @@ class RankerServicer(ranker_pb2_grpc.RankerServiceServicer):
         check_range("the number of candidates", len(request.candidates), 1, MAX_PAIRS)
         query = self._catalog.names[side].find(getattr(request, asked))
         candidates = np.array([self._catalog.names[side.other].find(name) for name in request.candidates])
-        evidence = []
+        wanted, evidence = PathFilter.of(self._catalog, settings), []
         for method in choose_methods(settings.methods, self._backend.methods):
-            explained = self._backend.explain(method, side, query, candidates, settings.paths)
+            explained = self._backend.explain(method, side, query, candidates, wanted)
             lists = [{"paths": convert.paths_fields(paths)} for paths in explained.paths]
             evidence.append({"status": convert.status_fields(explained.status), "candidates": lists})
         return {"bundle": self._backend.digest, "evidence": evidence}

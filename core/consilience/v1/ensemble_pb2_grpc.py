@@ -45,6 +45,16 @@ class EnsembleServiceStub:
                 request_serializer=consilience_dot_v1_dot_ensemble__pb2.RankDrugsRequest.SerializeToString,
                 response_deserializer=consilience_dot_v1_dot_ensemble__pb2.RankDrugsResponse.FromString,
                 _registered_method=True)
+        self.RankBatch = channel.unary_stream(
+                '/consilience.v1.EnsembleService/RankBatch',
+                request_serializer=consilience_dot_v1_dot_ensemble__pb2.RankBatchRequest.SerializeToString,
+                response_deserializer=consilience_dot_v1_dot_ensemble__pb2.RankBatchResponse.FromString,
+                _registered_method=True)
+        self.Search = channel.unary_unary(
+                '/consilience.v1.EnsembleService/Search',
+                request_serializer=consilience_dot_v1_dot_ensemble__pb2.SearchRequest.SerializeToString,
+                response_deserializer=consilience_dot_v1_dot_ensemble__pb2.SearchResponse.FromString,
+                _registered_method=True)
         self.Explain = channel.unary_stream(
                 '/consilience.v1.EnsembleService/Explain',
                 request_serializer=consilience_dot_v1_dot_ensemble__pb2.ExplainRequest.SerializeToString,
@@ -70,6 +80,20 @@ class EnsembleServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RankBatch(self, request, context):
+        """For each of many drugs or diseases in turn: a header, then its candidates.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Search(self, request, context):
+        """The nodes that a text names, then those whose names are like it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Explain(self, request, context):
         """The best paths for any pairs, ranked or not, in the request's order.
         """
@@ -89,6 +113,16 @@ def add_EnsembleServiceServicer_to_server(servicer, server):
                     servicer.RankDrugs,
                     request_deserializer=consilience_dot_v1_dot_ensemble__pb2.RankDrugsRequest.FromString,
                     response_serializer=consilience_dot_v1_dot_ensemble__pb2.RankDrugsResponse.SerializeToString,
+            ),
+            'RankBatch': grpc.unary_stream_rpc_method_handler(
+                    servicer.RankBatch,
+                    request_deserializer=consilience_dot_v1_dot_ensemble__pb2.RankBatchRequest.FromString,
+                    response_serializer=consilience_dot_v1_dot_ensemble__pb2.RankBatchResponse.SerializeToString,
+            ),
+            'Search': grpc.unary_unary_rpc_method_handler(
+                    servicer.Search,
+                    request_deserializer=consilience_dot_v1_dot_ensemble__pb2.SearchRequest.FromString,
+                    response_serializer=consilience_dot_v1_dot_ensemble__pb2.SearchResponse.SerializeToString,
             ),
             'Explain': grpc.unary_stream_rpc_method_handler(
                     servicer.Explain,
@@ -151,6 +185,60 @@ class EnsembleService:
             '/consilience.v1.EnsembleService/RankDrugs',
             consilience_dot_v1_dot_ensemble__pb2.RankDrugsRequest.SerializeToString,
             consilience_dot_v1_dot_ensemble__pb2.RankDrugsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RankBatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/consilience.v1.EnsembleService/RankBatch',
+            consilience_dot_v1_dot_ensemble__pb2.RankBatchRequest.SerializeToString,
+            consilience_dot_v1_dot_ensemble__pb2.RankBatchResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Search(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/consilience.v1.EnsembleService/Search',
+            consilience_dot_v1_dot_ensemble__pb2.SearchRequest.SerializeToString,
+            consilience_dot_v1_dot_ensemble__pb2.SearchResponse.FromString,
             options,
             channel_credentials,
             insecure,

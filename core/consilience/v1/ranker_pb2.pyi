@@ -82,20 +82,28 @@ class ScoredNode(_message.Message):
     def __init__(self, node: _Optional[_Union[_types_pb2.Node, _Mapping]] = ..., rank: _Optional[float] = ..., score: _Optional[float] = ..., known: _Optional[bool] = ...) -> None: ...
 
 class RankerServiceExplainRequest(_message.Message):
-    __slots__ = ("drug", "disease", "candidates", "methods", "paths", "bundle")
+    __slots__ = ("drug", "disease", "candidates", "methods", "paths", "bundle", "similarity", "max_length", "through", "avoid")
     DRUG_FIELD_NUMBER: _ClassVar[int]
     DISEASE_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     METHODS_FIELD_NUMBER: _ClassVar[int]
     PATHS_FIELD_NUMBER: _ClassVar[int]
     BUNDLE_FIELD_NUMBER: _ClassVar[int]
+    SIMILARITY_FIELD_NUMBER: _ClassVar[int]
+    MAX_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    THROUGH_FIELD_NUMBER: _ClassVar[int]
+    AVOID_FIELD_NUMBER: _ClassVar[int]
     drug: str
     disease: str
     candidates: _containers.RepeatedScalarFieldContainer[str]
     methods: _containers.RepeatedScalarFieldContainer[str]
     paths: int
     bundle: str
-    def __init__(self, drug: _Optional[str] = ..., disease: _Optional[str] = ..., candidates: _Optional[_Iterable[str]] = ..., methods: _Optional[_Iterable[str]] = ..., paths: _Optional[int] = ..., bundle: _Optional[str] = ...) -> None: ...
+    similarity: _types_pb2.Similarity
+    max_length: int
+    through: _containers.RepeatedScalarFieldContainer[str]
+    avoid: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, drug: _Optional[str] = ..., disease: _Optional[str] = ..., candidates: _Optional[_Iterable[str]] = ..., methods: _Optional[_Iterable[str]] = ..., paths: _Optional[int] = ..., bundle: _Optional[str] = ..., similarity: _Optional[_Union[_types_pb2.Similarity, str]] = ..., max_length: _Optional[int] = ..., through: _Optional[_Iterable[str]] = ..., avoid: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class RankerServiceExplainResponse(_message.Message):
     __slots__ = ("bundle", "evidence")

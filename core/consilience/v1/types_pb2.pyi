@@ -20,6 +20,13 @@ class Motif(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     MOTIF_DISEASE_DRUG: _ClassVar[Motif]
     MOTIF_GENE_GENE: _ClassVar[Motif]
 
+class Similarity(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    SIMILARITY_UNSPECIFIED: _ClassVar[Similarity]
+    SIMILARITY_KEEP: _ClassVar[Similarity]
+    SIMILARITY_PENALISE: _ClassVar[Similarity]
+    SIMILARITY_DROP: _ClassVar[Similarity]
+
 class MethodState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
     METHOD_STATE_UNSPECIFIED: _ClassVar[MethodState]
@@ -33,6 +40,10 @@ MOTIF_UNSPECIFIED: Motif
 MOTIF_DISEASE_GENE: Motif
 MOTIF_DISEASE_DRUG: Motif
 MOTIF_GENE_GENE: Motif
+SIMILARITY_UNSPECIFIED: Similarity
+SIMILARITY_KEEP: Similarity
+SIMILARITY_PENALISE: Similarity
+SIMILARITY_DROP: Similarity
 METHOD_STATE_UNSPECIFIED: MethodState
 METHOD_STATE_RANKED: MethodState
 METHOD_STATE_ABSTAINED: MethodState
@@ -63,7 +74,14 @@ class Edge(_message.Message):
     def __init__(self, relation: _Optional[str] = ..., verb: _Optional[str] = ..., reversed: _Optional[bool] = ..., confidence: _Optional[float] = ..., references: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Path(_message.Message):
-    __slots__ = ("kind", "metapath", "nodes", "edges", "methods", "support", "motif")
+    __slots__ = ("kind", "metapath", "nodes", "edges", "methods", "support", "motif", "shares", "dwpc", "p_value", "folded", "sentence")
+    class SharesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     KIND_FIELD_NUMBER: _ClassVar[int]
     METAPATH_FIELD_NUMBER: _ClassVar[int]
     NODES_FIELD_NUMBER: _ClassVar[int]
@@ -71,6 +89,11 @@ class Path(_message.Message):
     METHODS_FIELD_NUMBER: _ClassVar[int]
     SUPPORT_FIELD_NUMBER: _ClassVar[int]
     MOTIF_FIELD_NUMBER: _ClassVar[int]
+    SHARES_FIELD_NUMBER: _ClassVar[int]
+    DWPC_FIELD_NUMBER: _ClassVar[int]
+    P_VALUE_FIELD_NUMBER: _ClassVar[int]
+    FOLDED_FIELD_NUMBER: _ClassVar[int]
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
     kind: PathKind
     metapath: str
     nodes: _containers.RepeatedCompositeFieldContainer[Node]
@@ -78,7 +101,12 @@ class Path(_message.Message):
     methods: _containers.RepeatedScalarFieldContainer[str]
     support: float
     motif: Motif
-    def __init__(self, kind: _Optional[_Union[PathKind, str]] = ..., metapath: _Optional[str] = ..., nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., edges: _Optional[_Iterable[_Union[Edge, _Mapping]]] = ..., methods: _Optional[_Iterable[str]] = ..., support: _Optional[float] = ..., motif: _Optional[_Union[Motif, str]] = ...) -> None: ...
+    shares: _containers.ScalarMap[str, float]
+    dwpc: float
+    p_value: float
+    folded: int
+    sentence: str
+    def __init__(self, kind: _Optional[_Union[PathKind, str]] = ..., metapath: _Optional[str] = ..., nodes: _Optional[_Iterable[_Union[Node, _Mapping]]] = ..., edges: _Optional[_Iterable[_Union[Edge, _Mapping]]] = ..., methods: _Optional[_Iterable[str]] = ..., support: _Optional[float] = ..., motif: _Optional[_Union[Motif, str]] = ..., shares: _Optional[_Mapping[str, float]] = ..., dwpc: _Optional[float] = ..., p_value: _Optional[float] = ..., folded: _Optional[int] = ..., sentence: _Optional[str] = ...) -> None: ...
 
 class MethodStatus(_message.Message):
     __slots__ = ("method", "state", "reason")

@@ -1,136 +1,189 @@
 """Answering a request: fan out, fuse, fetch the evidence. The same code runs behind gRPC and on a local bundle."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections import deque
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
 from math import isnan
-from typing import Protocol, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
-from consilience.answers import Candidate, Explanation, Header, MethodStatus, Node, Path, Side, State, describe_statuses
-from consilience.arrays import Ints, batches
-from consilience.backend import Explained, Scored
+from consilience.answers import Candidate, Explanation, Flag, Header, MethodStatus, Node, Path, Side, State
+from consilience.arrays import Bools, Ints, batches
 from consilience.bundle.reader import Bundle
-from consilience.errors import ConsilienceError, InvalidInputError, UnavailableError
+from consilience.errors import InvalidInputError
+from consilience.metapaths.filters import PathFilter
 from consilience.ranking import best_first
 from consilience.requests import MAX_PAIRS, ExplainSettings, RankSettings, check_range, choose_methods
-from consilience_ensemble.evidence import merge_paths
+from consilience_ensemble.evidence import choose_paths
+from consilience_ensemble.fanout import BackendLink, FanOut, failures, unavailable
+from consilience_ensemble.flags import GraphFlags, ListFlags
 from consilience_ensemble.fusion import Fused, Fusion
+from consilience_ensemble.surprise import NULL, Surprise
 
 EVIDENCE_BATCH = 25
 """Candidates whose paths are fetched together. The first ones stream out before the rest are looked up."""
 
-Reply = TypeVar("Reply", Scored, Explained)
+QUERIES_AHEAD = 3
+"""In a batch, so many queries are under way at once."""
 
 
-class BackendLink(Protocol):
-    """The way to one backend. A `ConsilienceError` means that none of its methods answered."""
+class _Request(NamedTuple):
+    """What the settings' names mean in this bundle. It is worked out before anything is sent."""
 
-    async def scores(self, methods: Sequence[str], side: Side, query: int) -> list[Scored]: ...
-
-    async def paths(
-        self, methods: Sequence[str], side: Side, query: int, candidates: Ints, limit: int
-    ) -> list[Explained]: ...
+    methods: list[str]
+    wanted: PathFilter
+    lists: ListFlags
 
 
 class Ensemble:
-    """Holds names, the manifest and the stack, and nothing that changes between requests."""
+    """Holds names, the manifest, the stack and what flags need, and nothing that changes between requests."""
 
     def __init__(self, bundle: Bundle, backends: Mapping[str, BackendLink]) -> None:
-        self._catalog = bundle.catalog
+        self.catalog = bundle.catalog
+        self.fusion = Fusion(bundle)
         self._digest = bundle.digest
         self._entries = bundle.manifest.methods
-        self._backends = backends
-        self.fusion = Fusion(bundle)
-
-    async def rank(self, side: Side, name: str, settings: RankSettings) -> AsyncIterator[Header | Candidate]:
-        methods = self.fusion.methods(settings)
-        query = self._catalog.names[side].find(name)
-        replies = await self._fan_out(methods, Scored, lambda link, own: link.scores(own, side, query))
-        node, axis = self._catalog.axis(side)[query], self._catalog.axis(side.other)
-        unreached = np.full(len(axis), np.nan, np.float32)
-        scores = {
-            reply.status.method: (unreached if reply.scores is None else reply.scores)[None]
-            for reply in replies
-            if reply.status.state is not State.FAILED
+        self._backends = FanOut(self._entries, backends)
+        self._graph_flags = GraphFlags(bundle)
+        self._surprise = Surprise(bundle.part(NULL)) if bundle.has_part(NULL) else None
+        self._mechanistic = {name for name, entry in self._entries.items() if entry.mechanistic}
+        self._end_kinds = {
+            self.catalog.schema.kinds[kind].name for side in Side for kind in self.catalog.axis(side).spans
         }
-        fused = self.fusion.fuse(side, np.array([query]), scores, settings)
-        statuses = tuple(_status(reply.status, fused) for reply in replies)
-        ranked = [status.method for status in statuses if status.state is State.RANKED]
-        if (failed := _failed(statuses)) and (settings.strict or not ranked):
-            raise _unavailable(failed)
-        echo = settings.policy, settings.top, settings.k, settings.absent_rank
-        yield Header(node, self._digest, *echo, statuses, self.fusion.held_out_fraction, dict(fused.weights))
 
-        explainers = [method for method in methods if self._entries[method].explains and settings.paths]
-        missing = [status.method for status in failed if status.method in explainers]
-        for chosen in batches(best_first(fused.score[0], axis.id_order, settings.top), EVIDENCE_BATCH):
-            asked = [method for method in explainers if method in ranked and method not in missing]
-            paths, failed = await self._evidence(asked, side, query, chosen, settings)
-            missing += [status.method for status in failed]
-            for at, own_paths in zip(chosen.tolist(), paths, strict=True):
-                yield _candidate(fused, at, axis[at], own_paths, tuple(missing))
+    async def rank(
+        self, side: Side, names: Sequence[str], settings: RankSettings
+    ) -> AsyncGenerator[Header | Candidate, None]:
+        """For each name in turn, a header and then its candidates."""
+        check_range(f"the number of {side}s", len(names), 1, MAX_PAIRS)
+        request, barred = self._request(self.fusion.methods(settings), settings), self._barred(side.other, settings)
+        queries = self.catalog.names[side].find_all(names)
+        first, *later = (self._rank(side, query, settings, request, barred) for query in queries)
 
-    async def explain(self, named: Sequence[tuple[str, str]], settings: ExplainSettings) -> AsyncIterator[Explanation]:
+        async def whole(items: AsyncIterator[Header | Candidate]) -> list[Header | Candidate]:
+            return [item async for item in items]
+
+        waiting = (asyncio.create_task(whole(items)) for items in later)
+        running = deque(islice(waiting, QUERIES_AHEAD - 1))
+        try:
+            async for item in first:
+                yield item
+            while running:
+                running.extend(islice(waiting, 1))
+                for item in await running.popleft():
+                    yield item
+        finally:
+            for task in running:
+                task.cancel()
+            await asyncio.gather(*running, return_exceptions=True)
+
+    async def explain(
+        self, named: Sequence[tuple[str, str]], settings: ExplainSettings
+    ) -> AsyncGenerator[Explanation, None]:
         check_range("the number of pairs", len(named), 1, MAX_PAIRS)
-        catalog = self._catalog
+        catalog = self.catalog
         methods = [m for m in choose_methods(settings.methods, list(self._entries)) if self._entries[m].explains]
         if not methods:
             raise InvalidInputError("methods: only path methods give paths, and none is among those asked or trained")
-        pairs = catalog.pairs(named)
+        request, pairs = self._request(methods, settings), catalog.pairs(named)
         side = pairs.cheaper_side()
         queries, candidates = pairs.on(side), pairs.on(side.other)
         ready: dict[int, tuple[tuple[Path, ...], list[MethodStatus]]] = {}
         for row, (drug, disease) in enumerate(pairs):
             if row not in ready:
                 rows = row + np.flatnonzero(queries[row:] == queries[row])[:EVIDENCE_BATCH]
-                lists, failed = await self._evidence(methods, side, int(queries[row]), candidates[rows], settings)
+                lists, failed = await self._evidence(request, side, int(queries[row]), candidates[rows], settings)
                 if len(failed) == len(methods):
-                    raise _unavailable(failed)
+                    raise unavailable(failed)
                 ready |= {at: (paths, failed) for at, paths in zip(rows.tolist(), lists, strict=True)}
             paths, failed = ready.pop(row)
             known = disease in catalog.answers[Side.DRUG].row(drug)
-            missing = tuple(status.method for status in failed)
-            yield Explanation(catalog.drugs[drug], catalog.diseases[disease], known, paths, missing)
+            missing, flags = tuple(status.method for status in failed), self._flags(request, drug, disease, known)
+            ends = catalog.drugs[drug], catalog.diseases[disease]
+            yield Explanation(*ends, known, paths, missing, flags, request.lists.unmatched, self._digest)
+
+    def _request(self, methods: list[str], settings: ExplainSettings | RankSettings) -> _Request:
+        return _Request(methods, PathFilter.of(self.catalog, settings), ListFlags(self.catalog, settings.flags))
+
+    def _barred(self, side: Side, settings: RankSettings) -> Bools:
+        """The candidates that the request leaves out."""
+        barred = np.full(len(self.catalog.axis(side)), bool(settings.only))
+        barred[self.catalog.names[side].find_all(settings.only, "only")] = False
+        barred[self.catalog.names[side].find_all(settings.exclude, "exclude")] = True
+        return barred
+
+    async def _rank(
+        self, side: Side, query: int, settings: RankSettings, request: _Request, barred: Bools
+    ) -> AsyncIterator[Header | Candidate]:
+        replies, axis = await self._backends.scores(request.methods, side, query), self.catalog.axis(side.other)
+        unreached = np.full(len(axis), np.nan, np.float32)
+        scores = {
+            reply.status.method: (unreached if reply.scores is None else reply.scores)[None]
+            for reply in replies
+            if reply.status.state is not State.FAILED
+        }
+        fused = self.fusion.fuse(side, np.array([query]), scores, settings, barred)
+        statuses = tuple(_status(reply.status, fused) for reply in replies)
+        ranked = [status.method for status in statuses if status.state is State.RANKED]
+        if (failed := failures(replies)) and (settings.strict or not ranked):
+            raise unavailable(failed)
+        yield Header(
+            query=self.catalog.axis(side)[query],
+            side=side,
+            bundle=self._digest,
+            methods=statuses,
+            held_out_fraction=self.fusion.held_out_fraction,
+            weights=dict(fused.weights),
+            penalty=settings.absent_rank,
+            unmatched_flags=request.lists.unmatched,
+            **{name: getattr(settings, name) for name in Header.ECHOED},
+        )
+
+        explainers = [method for method in request.methods if self._entries[method].explains and settings.paths]
+        missing = [status.method for status in failed if status.method in explainers]
+        for chosen in batches(best_first(fused.score[0], axis.id_order, settings.top), EVIDENCE_BATCH):
+            asked = request._replace(methods=[own for own in explainers if own in ranked and own not in missing])
+            paths, failed = await self._evidence(asked, side, query, chosen, settings)
+            missing += [status.method for status in failed]
+            for at, own_paths in zip(chosen.tolist(), paths, strict=True):
+                flags = self._flags(request, *side.pair(query, at), bool(fused.known[0, at]))
+                yield _candidate(fused, at, axis[at], own_paths, tuple(missing), flags)
+
+    def _flags(self, request: _Request, drug: int, disease: int, known: bool) -> tuple[Flag, ...]:
+        return (*self._graph_flags.of(drug, disease, known), *request.lists.of(drug, disease))
 
     async def _evidence(
-        self, methods: list[str], side: Side, query: int, candidates: Ints, settings: RankSettings | ExplainSettings
+        self, request: _Request, side: Side, query: int, candidates: Ints, settings: RankSettings | ExplainSettings
     ) -> tuple[list[tuple[Path, ...]], list[MethodStatus]]:
         """Each candidate's paths, and the methods that failed to give theirs."""
-        replies = await self._fan_out(
-            methods, Explained, lambda link, own: link.paths(own, side, query, candidates, settings.paths)
-        )
-        if (failed := _failed([reply.status for reply in replies])) and settings.strict:
-            raise _unavailable(failed)
-        lists = [reply.paths for reply in replies if reply.paths]
-        return [merge_paths((paths[at] for paths in lists), settings.paths) for at in range(len(candidates))], failed
+        replies = await self._backends.paths(request.methods, side, query, candidates, request.wanted)
+        if (failed := failures(replies)) and settings.strict:
+            raise unavailable(failed)
+        found = []
+        for place, candidate in enumerate(candidates.tolist()):
+            by_method = {reply.status.method: reply.paths[place] for reply in replies if reply.paths}
+            paths = choose_paths(by_method, self._mechanistic, self._end_kinds, settings)
+            found.append(tuple(self._with_p_value(path, *side.pair(query, candidate)) for path in paths))
+        return found, failed
 
-    async def _fan_out(
-        self, methods: list[str], reply: type[Reply], ask: Callable[[BackendLink, list[str]], Awaitable[list[Reply]]]
-    ) -> list[Reply]:
-        """Ask every backend at once. Replies come in the order of `methods`, whoever answers first."""
-        by_backend: dict[str, list[str]] = {}
-        for method in methods:
-            by_backend.setdefault(self._entries[method].backend, []).append(method)
-
-        async def call(backend: str, own: list[str]) -> list[Reply]:
-            try:
-                return await ask(self._backends[backend], own)
-            except ConsilienceError as error:
-                return [reply(MethodStatus(method, State.FAILED, str(error))) for method in own]
-
-        answered = await asyncio.gather(*(call(backend, own) for backend, own in by_backend.items()))
-        by_method = {own.status.method: own for replies in answered for own in replies}
-        return [by_method[method] for method in methods]
+    def _with_p_value(self, path: Path, drug: int, disease: int) -> Path:
+        if not self._surprise or path.dwpc is None:
+            return path
+        return replace(path, p_value=self._surprise.p_value(path.metapath, drug, disease, path.dwpc))
 
 
 def _status(status: MethodStatus, fused: Fused) -> MethodStatus:
     if status.state is State.RANKED and np.isnan(fused.method_ranks[status.method]).all():
-        return MethodStatus(status.method, State.ABSTAINED, "reaches only known indications")
+        return MethodStatus(status.method, State.ABSTAINED, "reaches only known indications or excluded candidates")
     return status
 
 
-def _candidate(fused: Fused, at: int, node: Node, paths: tuple[Path, ...], missing: tuple[str, ...]) -> Candidate:
+def _candidate(
+    fused: Fused, at: int, node: Node, paths: tuple[Path, ...], missing: tuple[str, ...], flags: tuple[Flag, ...]
+) -> Candidate:
     method_ranks = {method: float(ranks[0, at]) for method, ranks in sorted(fused.method_ranks.items())}
     reliability = float(fused.reliability[0, at])
     return Candidate(
@@ -143,12 +196,5 @@ def _candidate(fused: Fused, at: int, node: Node, paths: tuple[Path, ...], missi
         method_ranks={method: rank for method, rank in method_ranks.items() if not isnan(rank)},
         paths=paths,
         paths_missing=missing,
+        flags=flags,
     )
-
-
-def _failed(statuses: Sequence[MethodStatus]) -> list[MethodStatus]:
-    return [status for status in statuses if status.state is State.FAILED]
-
-
-def _unavailable(failed: Sequence[MethodStatus]) -> UnavailableError:
-    return UnavailableError(f"no answer from {describe_statuses(failed)}")

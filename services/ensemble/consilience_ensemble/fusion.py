@@ -48,17 +48,22 @@ class Fusion:
     def can_learn(self, methods: Iterable[str]) -> bool:
         return bool(set(methods) & set(self._stack.methods))
 
-    def fuse(self, side: Side, queries: Ints, scores: Mapping[str, Floats], settings: RankSettings) -> "Fused":
-        """`scores` has queries by candidates for each method that answered, all NaN where it abstained."""
-        return Fused(
-            self._stack,
-            side,
-            queries,
-            scores,
-            self._catalog.known(side, queries),
-            settings,
-            self._weights(settings, list(scores)),
-        )
+    def fuse(
+        self,
+        side: Side,
+        queries: Ints,
+        scores: Mapping[str, Floats],
+        settings: RankSettings,
+        barred: Bools | bool = False,
+    ) -> "Fused":
+        """`scores` has queries by candidates for each method that answered, all NaN where it abstained.
+
+        `barred` candidates are taken out before ranks are given, as the known indications are.
+        """
+        known, weights = self._catalog.known(side, queries), self._weights(settings, list(scores))
+        hidden = known & (not settings.include_known) | barred
+        handicaps = settings.discount * np.log1p(self._catalog.answers[side.other].degrees())
+        return Fused(self._stack, side, queries, scores, known, hidden, handicaps, settings, weights)
 
 
 @dataclass(frozen=True)
@@ -70,13 +75,15 @@ class Fused:
     queries: Ints
     scores: Mapping[str, Floats]
     known: Bools
+    hidden: Bools
+    handicaps: Floats
     settings: RankSettings
     weights: Mapping[str, float]
 
     @cached_property
     def score(self) -> Floats:
         if self.settings.policy is Policy.LEARNED:
-            return np.where(self._hidden, np.nan, self._logits)
+            return np.where(self.hidden, np.nan, self._logits - self.handicaps)
         return 1 / self.mean_rank
 
     @cached_property
@@ -99,13 +106,9 @@ class Fused:
         """From the learned score under every policy. A known indication has none."""
         return self.stack.reliability(self.scores, np.where(self.known, np.nan, self._logits))
 
-    @property
-    def _hidden(self) -> Bools:
-        return self.known & (not self.settings.include_known)
-
     @cached_property
     def _lists(self) -> Lists:
-        return Lists.of(np.array(list(self.scores.values())).reshape(len(self.scores), *self.known.shape), self._hidden)
+        return Lists.of(np.array(list(self.scores.values())).reshape(len(self.scores), *self.known.shape), self.hidden)
 
     @cached_property
     def _logits(self) -> Floats:

@@ -12,6 +12,7 @@ from consilience.answers import Side, State
 from consilience.arrays import Ints
 from consilience.backend import Explained, Scored
 from consilience.bundle.reader import Bundle
+from consilience.metapaths.filters import PathFilter
 from consilience.rpc import convert
 from consilience.rpc.status import from_status
 from consilience.v1 import ranker_pb2 as pb
@@ -47,11 +48,15 @@ class RemoteBackend:
         return replies
 
     async def paths(
-        self, methods: Sequence[str], side: Side, query: int, candidates: Ints, limit: int
+        self, methods: Sequence[str], side: Side, query: int, candidates: Ints, wanted: PathFilter
     ) -> list[Explained]:
         ids = [self._catalog.axis(side.other)[at].id for at in candidates]
-        message = pb.RankerServiceExplainRequest
-        response = await self._call(self._stub.Explain, message, methods, side, query, candidates=ids, paths=limit)
+        message, node = pb.RankerServiceExplainRequest, self._catalog.nodes.of_kind
+        settings = convert.request_fields(
+            {"paths": wanted.limit, "similarity": wanted.similarity, "max_length": wanted.max_length}
+            | {name: [node(*own).id for own in getattr(wanted, name)] for name in ("through", "avoid")}
+        )
+        response = await self._call(self._stub.Explain, message, methods, side, query, candidates=ids, **settings)
         return [
             Explained(convert.read_status(own.status), [convert.read_paths(listed.paths) for listed in own.candidates])
             for own in response.evidence

@@ -1,9 +1,13 @@
 """The ensemble's gRPC face."""
 
+import asyncio
 import time
+from collections.abc import Sequence
+from contextlib import aclosing
 from typing import Any
 
 from consilience.answers import Header, Side
+from consilience.errors import InvalidInputError
 from consilience.requests import ExplainSettings, RankSettings
 from consilience.rpc import convert
 from consilience.rpc.calls import METHOD_ANSWERS, CallContext, handling
@@ -19,11 +23,24 @@ class EnsembleServicer(ensemble_pb2_grpc.EnsembleServiceServicer):
 
     async def RankDiseases(self, request: pb.RankDiseasesRequest, context: CallContext) -> None:
         async with handling("RankDiseases", context):
-            await self._rank(Side.DRUG, request, pb.RankDiseasesResponse, context)
+            await self._rank(Side.DRUG, [request.drug], request, pb.RankDiseasesResponse, context)
 
     async def RankDrugs(self, request: pb.RankDrugsRequest, context: CallContext) -> None:
         async with handling("RankDrugs", context):
-            await self._rank(Side.DISEASE, request, pb.RankDrugsResponse, context)
+            await self._rank(Side.DISEASE, [request.disease], request, pb.RankDrugsResponse, context)
+
+    async def RankBatch(self, request: pb.RankBatchRequest, context: CallContext) -> None:
+        async with handling("RankBatch", context):
+            if bool(request.drugs) == bool(request.diseases) or request.settings.drug:
+                raise InvalidInputError("give either drugs or diseases, and no drug among the settings")
+            side, names = (Side.DRUG, request.drugs) if request.drugs else (Side.DISEASE, request.diseases)
+            await self._rank(side, names, request.settings, pb.RankBatchResponse, context)
+
+    async def Search(self, request: pb.SearchRequest, context: CallContext) -> pb.SearchResponse:
+        async with handling("Search", context):
+            options = convert.read_options(request, "text")
+            matches = await asyncio.to_thread(self._ensemble.catalog.search, request.text, **options)
+            return pb.SearchResponse(matches=list(map(convert.match_fields, matches)))
 
     async def Explain(self, request: pb.ExplainRequest, context: CallContext) -> None:
         async with handling("Explain", context):
@@ -33,16 +50,17 @@ class EnsembleServicer(ensemble_pb2_grpc.EnsembleServiceServicer):
             async for explanation in self._ensemble.explain(pairs, settings):
                 await context.write(pb.ExplainResponse(**convert.explanation_fields(explanation)))
 
-    async def _rank(self, side: Side, request: Any, response: Any, context: CallContext) -> None:
+    async def _rank(self, side: Side, names: Sequence[str], request: Any, response: Any, context: CallContext) -> None:
         _note_deadline(context)
-        settings = RankSettings(**convert.read_options(request, side))
-        async for item in self._ensemble.rank(side, getattr(request, side), settings):
-            if isinstance(item, Header):
-                for status in item.methods:
-                    METHOD_ANSWERS.labels(status.method, status.state).inc()
-                await context.write(response(header=convert.header_fields(item)))
-            else:
-                await context.write(response(candidate=convert.candidate_fields(item)))
+        settings = RankSettings(**convert.read_options(request, *Side))
+        async with aclosing(self._ensemble.rank(side, names, settings)) as items:
+            async for item in items:
+                if isinstance(item, Header):
+                    for status in item.methods:
+                        METHOD_ANSWERS.labels(status.method, status.state).inc()
+                    await context.write(response(header=convert.header_fields(item)))
+                else:
+                    await context.write(response(candidate=convert.candidate_fields(item)))
 
 
 def _note_deadline(context: CallContext) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from consilience.answers import Path, Side
 from consilience.arrays import Floats, Ints
 from consilience.graph.graph import Graph
+from consilience.metapaths.filters import PathFilter
 from consilience.methods import Context, Method, Part, Training, setting
 from consilience.requests import Preset
 from consilience_kge.forms import FORMS
@@ -68,8 +69,8 @@ class UkgeRanker(EmbeddingRanker):
     def score(self, side: Side, queries: Ints) -> Floats:
         return _through_line(self._part, super().score(side, queries))
 
-    def explain(self, side: Side, query: int, candidates: Ints, limit: int) -> list[list[Path]]:
-        return [self._links.best(*side.pair(query, candidate), limit, NAME) for candidate in candidates.tolist()]
+    def explain(self, side: Side, query: int, candidates: Ints, wanted: PathFilter) -> list[list[Path]]:
+        return [self._links.best(*side.pair(query, candidate), wanted, NAME) for candidate in candidates.tolist()]
 
     @cached_property
     def _links(self) -> "WeakestLinks":

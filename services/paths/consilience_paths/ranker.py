@@ -3,8 +3,10 @@
 import numpy as np
 
 from consilience.answers import Path, Side
-from consilience.arrays import Floats, Ints
+from consilience.arrays import Floats, Ints, as_shares
 from consilience.metapaths.count import query_blocks
+from consilience.metapaths.filters import PathFilter
+from consilience.metapaths.instances import Terms
 from consilience.methods import Context, Part
 from consilience_paths.neighbourhoods import Neighbourhoods
 
@@ -30,13 +32,16 @@ class ProgramRanker:
             [self._score(side, block, counter.table(side, block, self._programs)) for block in blocks]
         )
 
-    def explain(self, side: Side, query: int, candidates: Ints, limit: int) -> list[list[Path]]:
-        reached = self._neighbourhoods.of(side, query, self._programs)[:, candidates].T > 0
-        merits = self._merit[query if side is Side.DRUG else candidates] * reached
-        return self._neighbourhoods.finder.explain(self._programs, merits, side, query, candidates, limit, self._name)
+    def explain(self, side: Side, query: int, candidates: Ints, wanted: PathFilter) -> list[list[Path]]:
+        counts = self._neighbourhoods.of(side, query, self._programs)[:, candidates].T
+        shares = as_shares(self._terms(self._merit[query if side is Side.DRUG else candidates], counts))
+        terms = Terms(self._name, self._programs, shares, counts, damping=0)
+        return self._neighbourhoods.finder.explain(terms, side, query, candidates, wanted)
+
+    def _terms(self, merit: Floats, counts: Floats) -> Floats:
+        return merit * (counts > 0) if self._weighted else (merit > 0) * counts
 
     def _score(self, side: Side, queries: Ints, counts: Floats) -> Floats:
         merit = self._merit[queries, :, None] if side is Side.DRUG else self._merit.T[None]
-        terms = merit * (counts > 0) if self._weighted else (merit > 0) * counts
-        scores = terms.sum(axis=1, dtype=np.float64).astype(np.float32)
+        scores = self._terms(merit, counts).sum(axis=1, dtype=np.float64).astype(np.float32)
         return np.where(scores > 0, scores, np.nan)

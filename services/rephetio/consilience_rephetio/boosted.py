@@ -7,15 +7,17 @@ import numpy as np
 from scipy import sparse
 
 from consilience.answers import Path, PathKind, Side
-from consilience.arrays import Array, Floats, Ints, batches
+from consilience.arrays import Array, Floats, Ints, as_shares, batches
 from consilience.examples import Examples, thin
 from consilience.graph.pairs import Fold, Pairs
-from consilience.metapaths.instances import PathFinder
-from consilience.metapaths.listing import MAX_LENGTH, Metapath, list_metapaths, path_kind
+from consilience.metapaths.filters import PathFilter
+from consilience.metapaths.instances import PathFinder, Terms
+from consilience.metapaths.listing import Metapath, list_metapaths, path_kind
+from consilience.metapaths.targets import TargetFinder
 from consilience.metapaths.weights import Damped
 from consilience.methods import FOLDS, Context, Method, Part, Settings, Training, setting
 from consilience.progress import tracked
-from consilience.requests import Preset
+from consilience.requests import MAX_LENGTH, Preset
 from consilience_rephetio.analogies import Analogies
 from consilience_rephetio.analogy_fit import fit_analogies
 from consilience_rephetio.blend import BlendSettings, blend_logits, feature_merits, fit_blend
@@ -122,6 +124,8 @@ class BoostedRanker:
         self._linked = context.graph.linked
         analogies = {key.removeprefix(ANALOGY): own for key, own in part.arrays.items() if key.startswith(ANALOGY)}
         self._analogies = Analogies(context.graph, analogies) if analogies else None
+        self._targets = None if analogies else TargetFinder(context.graph)
+        self._damping = part.facts["dampings"][0]
 
     def abstention(self, side: Side) -> str:
         return f"this {side} has no edge in the graph" if self._analogies else f"no mechanism path leaves this {side}"
@@ -129,10 +133,17 @@ class BoostedRanker:
     def score(self, side: Side, queries: Ints) -> Floats:
         return np.concatenate([self._score(side, block, table) for block, table in self._tables.blocks(side, queries)])
 
-    def explain(self, side: Side, query: int, candidates: Ints, limit: int) -> list[list[Path]]:
-        merits = feature_merits(self._arrays, self._tables.of(side, query)[:, candidates].T)
-        merits = merits.reshape(len(candidates), -1, len(self._metapaths)).sum(axis=1)
-        return self._finder.explain(self._metapaths, merits, side, query, candidates, limit, self._name)
+    def explain(self, side: Side, query: int, candidates: Ints, wanted: PathFilter) -> list[list[Path]]:
+        """A share is of what paths and analogies add to the logistic model. The trees cannot be divided so."""
+        features = counts = self._tables.of(side, query)[:, candidates].T
+        if self._analogies:
+            analogies = self._analogies.of(Pairs(*side.pair(np.full(len(candidates), query), candidates)))
+            features = np.concatenate([counts, analogies[:, : -self._analogies.signed].clip(0)], axis=1)
+        shares = as_shares(feature_merits(self._arrays, features))[:, : counts.shape[1]]
+        shares = shares.reshape(len(candidates), -1, len(self._metapaths)).sum(axis=1)
+        terms = Terms(self._name, self._metapaths, shares, counts[:, : len(self._metapaths)], self._damping)
+        leads = self._targets.leads(side, query, candidates, wanted) if self._targets else None
+        return self._finder.explain(terms, side, query, candidates, wanted, leads)
 
     def _score(self, side: Side, queries: Ints, table: Floats) -> Floats:
         pairs = Pairs.grid(side, queries, table.shape[2])

@@ -6,15 +6,16 @@ from functools import partial
 import numpy as np
 
 from consilience.answers import Path, Side
-from consilience.arrays import Floats, Ints
+from consilience.arrays import Floats, Ints, as_shares
 from consilience.errors import NotApplicableError
 from consilience.examples import Examples
 from consilience.logistic import fit_logistic
-from consilience.metapaths.instances import PathFinder
-from consilience.metapaths.listing import MAX_LENGTH, Metapath, list_metapaths
+from consilience.metapaths.filters import PathFilter
+from consilience.metapaths.instances import PathFinder, Terms
+from consilience.metapaths.listing import Metapath, list_metapaths
 from consilience.metapaths.weights import DAMPING, Damped
 from consilience.methods import Context, Method, Part, Settings, Training, setting
-from consilience.requests import Preset
+from consilience.requests import MAX_LENGTH, Preset
 from consilience_rephetio.exclusions import is_excluded
 from consilience_rephetio.features import cross_fitted, relative
 from consilience_rephetio.sampling import sample_pairs
@@ -72,10 +73,10 @@ class RephetioRanker:
 
     def __init__(self, context: Context, part: Part) -> None:
         self._metapaths = [tuple(metapath) for metapath in part.facts["metapaths"]]
-        self._intercept = float(part.facts["intercept"])
+        self._intercept, self._damping = float(part.facts["intercept"]), part.facts["damping"]
         self._means, self._weights = (part.arrays[name].astype(np.float64)[:, None] for name in ("means", "weights"))
-        self._tables = DwpcTables(context, self._metapaths, [part.facts["damping"]])
-        self._finder = PathFinder(context.graph, Damped(part.facts["damping"]))
+        self._tables = DwpcTables(context, self._metapaths, [self._damping])
+        self._finder = PathFinder(context.graph, Damped(self._damping))
 
     def abstention(self, side: Side) -> str:
         return f"none of the model's metapaths joins this {side} to a {side.other}"
@@ -84,9 +85,10 @@ class RephetioRanker:
         sums = np.concatenate([self._terms(table).sum(axis=1) for _, table in self._tables.blocks(side, queries)])
         return np.where(sums > 0, sums + self._intercept, np.nan).astype(np.float32)
 
-    def explain(self, side: Side, query: int, candidates: Ints, limit: int) -> list[list[Path]]:
-        terms = self._terms(self._tables.of(side, query)[:, candidates])
-        return self._finder.explain(self._metapaths, terms.T, side, query, candidates, limit, "rephetio")
+    def explain(self, side: Side, query: int, candidates: Ints, wanted: PathFilter) -> list[list[Path]]:
+        counts = self._tables.of(side, query)[:, candidates]
+        terms = Terms("rephetio", self._metapaths, as_shares(self._terms(counts).T), counts.T, self._damping)
+        return self._finder.explain(terms, side, query, candidates, wanted)
 
     def _terms(self, counts: Floats) -> Floats:
         return np.asarray(self._weights * np.arcsinh(counts / self._means))

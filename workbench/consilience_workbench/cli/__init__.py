@@ -10,7 +10,7 @@ import typer
 
 from consilience.errors import ConsilienceError
 from consilience_workbench.cells import printable
-from consilience_workbench.cli import evaluation, exports, graphs, models, queries, rare, services
+from consilience_workbench.cli import curation, evaluation, exports, graphs, models, queries, rare, services
 
 app = typer.Typer(
     help="Drug-repurposing candidates from a knowledge graph, with the paths behind them. "
@@ -28,7 +28,10 @@ for command in (
     services.serve,
     queries.rank,
     queries.explain,
+    queries.search,
     exports.export,
+    curation.worksheet,
+    curation.tally,
     evaluation.evaluate,
     models.tune,
     rare.rare,

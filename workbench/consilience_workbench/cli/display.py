@@ -1,16 +1,18 @@
 """Rankings and explanations in each output format."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import chain
 
-from consilience.answers import Candidate, Explanation, Node, Path, Policy, Ranking, Side, State, describe_statuses
+from consilience.answers import Candidate, Explanation, Node, Policy, Ranking, State, describe_statuses
+from consilience.rows import PATH_COLUMNS, path_rows, ranking_columns, ranking_rows
+from consilience_workbench import wording
 from consilience_workbench.cells import printable
 from consilience_workbench.cli.options import Format
 from consilience_workbench.cli.terminal import (
     BOLD,
     DIM,
-    Row,
+    WARNING,
     note,
     print_json,
     print_tsv,
@@ -20,60 +22,58 @@ from consilience_workbench.cli.terminal import (
     width,
 )
 
-PAIR_COLUMNS = ("drug_id", "drug_name", "disease_id", "disease_name")
 
-
-def show_ranking(ranking: Ranking, side: Side, style: Format) -> None:
-    header = ranking.header
-    if header.missing:
-        note(f"warning: ranked without {describe_statuses(header.missing)}")
-    if lost := [m for m in _paths_missing(ranking.candidates) if m not in {status.method for status in header.missing}]:
-        note(f"warning: paths are missing from {', '.join(lost)}")
+def show_rankings(rankings: Iterable[Ranking], style: Format, many: bool = False, narrowed: bool = False) -> None:
+    """Prints each as it comes. `many` makes the JSON a list, and `narrowed` says that not every path was wanted."""
+    first = next(rankings := _with_warnings(rankings))
+    rankings = chain([first], rankings)
     if style is Format.JSON:
-        print_json(asdict(ranking))
+        listed = list(map(asdict, rankings))
+        print_json(listed if many else listed[0])
     elif style is Format.TSV:
-        _ranking_tsv(ranking, side)
-    else:
-        _ranking_table(ranking, side)
+        print_tsv(ranking_columns(first.header), chain.from_iterable(map(ranking_rows, rankings)))
+    elif sum(_ranking_table(ranking, narrowed) for ranking in rankings):
+        _print_key(wording.reliability(first.header), *[wording.PATHS] * bool(first.header.paths))
 
 
-def _ranking_tsv(ranking: Ranking, side: Side) -> None:
-    methods = [f"rank_{status.method}" for status in ranking.header.methods]
-    rows = (
-        {
-            **_pair_cells(*side.pair(ranking.header.query, candidate.node)),
-            **{name: getattr(candidate, name) for name in ("rank", "score", "reliability", "mean_rank", "known")},
-            **{f"rank_{method}": rank for method, rank in candidate.method_ranks.items()},
-            "paths": " | ".join(map(str, candidate.paths)),
-        }
-        for candidate in ranking.candidates
-    )
-    print_tsv([*PAIR_COLUMNS, "rank", "score", "reliability", "mean_rank", *methods, "known", "paths"], rows)
+def _with_warnings(rankings: Iterable[Ranking]) -> Iterator[Ranking]:
+    said: set[str] = set()
+    for ranking in rankings:
+        header = ranking.header
+        warnings = [f"ranked without {describe_statuses(header.missing)}"] if header.missing else []
+        warnings += _warnings(ranking.candidates, header.unmatched_flags, {own.method for own in header.missing})
+        for warning in (own for own in warnings if own not in said):
+            note(f"warning: {warning}")
+        said.update(warnings)
+        yield ranking
 
 
-def _ranking_table(ranking: Ranking, side: Side) -> None:
+def _warnings(
+    answers: Iterable[Candidate | Explanation], unmatched_flags: int, told: Iterable[str] = ()
+) -> Iterator[str]:
+    if lost := sorted({method for answer in answers for method in answer.paths_missing}.difference(told)):
+        yield f"paths are missing from {', '.join(lost)}"
+    if unmatched_flags:
+        yield f"{unmatched_flags:,} rows of the --flag lists name no pair of this graph, and flag nothing"
+
+
+def _ranking_table(ranking: Ranking, narrowed: bool) -> int:
     header = ranking.header
-    question = "Diseases that {} may treat" if side is Side.DRUG else "Drugs that may treat {}"
     ranked = [status.method for status in header.methods if status.state is State.RANKED]
-    print(styled(question.format(_named(header.query)), BOLD))
+    print(styled(wording.question(header.side, _named(header.query)), BOLD))
     cutoff = "" if header.policy is Policy.LEARNED else f", k = {header.k}"
-    print(
-        styled(
-            f"Policy {header.policy}{cutoff}, bundle {header.bundle[:12]}. Research hypotheses, not medical advice.",
-            DIM,
-        )
-    )
+    print(styled(f"Policy {header.policy}{cutoff}, bundle {header.bundle[:12]}. {wording.NOT_ADVICE}", DIM))
     if abstained := [status for status in header.methods if status.state is State.ABSTAINED]:
         print(printable(f"Abstained: {describe_statuses(abstained)}"))
     if not ranking.candidates:
-        print("\nNo candidates.")
-        return
+        print("\nNo candidates.\n")
+        return 0
     rows = [
         {
             "rank": candidate.rank,
-            side.other: candidate.node.name + (" (known)" if candidate.known else ""),
+            header.side.other: candidate.node.name + (" (known)" if candidate.known else ""),
             "id": candidate.node.id,
-            "reliability": candidate.reliability and _percent(candidate.reliability),
+            "reliability": candidate.reliability and f"{wording.percent(candidate.reliability):>5}",
             **({} if header.policy is Policy.LEARNED else {"mean rank": candidate.mean_rank}),
         }
         for candidate in ranking.candidates
@@ -86,66 +86,41 @@ def _ranking_table(ranking: Ranking, side: Side) -> None:
     for line, candidate in zip(lines, ranking.candidates, strict=True):
         print(styled(line, BOLD))
         if narrow:
-            reached = [
-                f"{method} {candidate.method_ranks[method]:g}" for method in ranked if method in candidate.method_ranks
-            ]
+            reached = (f"{own} {candidate.method_ranks[own]:g}" for own in ranked if own in candidate.method_ranks)
             print_wrapped("", 6, ", ".join(reached))
-        _print_paths(candidate.paths, indent=6)
-    meaning = f"how often such a score marked a hidden indication, with {header.held_out_fraction:.0%} of them hidden"
+        _print_evidence(candidate, 6, narrowed, bool(header.paths))
     print()
-    print_wrapped("", aside=f"Reliability: {meaning}. It is not the chance that a drug works.")
+    return len(lines)
 
 
-def _percent(share: float) -> str:
-    return f"{share:>5.1%}" if share >= 0.001 else "<0.1%"
-
-
-def show_explanations(explanations: Iterable[Explanation], style: Format) -> None:
-    explanations = list(explanations)
-    if lost := _paths_missing(explanations):
-        note(f"warning: paths are missing from {', '.join(lost)}")
+def show_explanations(explanations: list[Explanation], style: Format, narrowed: bool) -> None:
+    for warning in _warnings(explanations, explanations[0].unmatched_flags):
+        note(f"warning: {warning}")
     if style is Format.JSON:
         print_json(list(map(asdict, explanations)))
     elif style is Format.TSV:
-        columns = [*PAIR_COLUMNS, "known", "order", "kind", "metapath", "methods", "path", "node_ids"]
-        print_tsv(columns, chain.from_iterable(map(_path_rows, explanations)))
+        print_tsv(PATH_COLUMNS, chain.from_iterable(map(path_rows, explanations)))
     else:
         for explanation in explanations:
             known = ", a known indication" if explanation.known else ""
             print(styled(f"{_named(explanation.drug)} and {_named(explanation.disease)}{known}", BOLD))
-            _print_paths(explanation.paths, indent=2)
-            if not explanation.paths:
-                print("  No method has a path for this pair.")
+            _print_evidence(explanation, 2, narrowed)
+            print()
+        _print_key(wording.PATHS)
 
 
-def _path_rows(explanation: Explanation) -> list[Row]:
-    """A pair with no path still gets a row."""
-    pair = {**_pair_cells(explanation.drug, explanation.disease), "known": explanation.known}
-    return [
-        {
-            **pair,
-            "order": order,
-            "kind": path.kind,
-            "metapath": path.metapath,
-            "methods": ",".join(path.methods),
-            "path": str(path),
-            "node_ids": "|".join(node.id for node in path.nodes),
-        }
-        for order, path in enumerate(explanation.paths, start=1)
-    ] or [pair]
+def _print_evidence(answer: Candidate | Explanation, indent: int, narrowed: bool, with_paths: bool = True) -> None:
+    for flag in answer.flags:
+        print(" " * indent + styled(f"Flag: {flag.label}", WARNING))
+    for path in answer.paths:
+        print_wrapped(path.sentence, indent, f"[{'; '.join([f'{path.kind} path', *wording.path_facts(path)])}]")
+    if with_paths and not answer.paths and not answer.paths_missing:
+        print_wrapped(wording.NO_WANTED_PATH if narrowed else wording.NO_PATH, indent)
 
 
-def _print_paths(paths: Sequence[Path], indent: int) -> None:
-    for path in paths:
-        print_wrapped(str(path), indent, f"[{path.kind}; {', '.join(path.methods)}]")
-
-
-def _paths_missing(answers: Iterable[Candidate | Explanation]) -> list[str]:
-    return sorted({method for answer in answers for method in answer.paths_missing})
-
-
-def _pair_cells(drug: Node, disease: Node) -> Row:
-    return dict(zip(PAIR_COLUMNS, (drug.id, drug.name, disease.id, disease.name), strict=True))
+def _print_key(*lines: str) -> None:
+    for line in (*lines, wording.FLAGS):
+        print_wrapped("", aside=line)
 
 
 def _named(node: Node) -> str:

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Context, Option
 
 from consilience.errors import InvalidInputError
-from consilience.files import require_writable
 from consilience.requests import MAX_K, Preset
 from consilience_workbench.cli import options
+from consilience_workbench.cli.evidence import check_outputs
 from consilience_workbench.cli.options import Device, Format, listed
 from consilience_workbench.cli.terminal import BOLD, note, print_json, print_table, print_tsv, progress_display, styled
 
@@ -51,10 +51,7 @@ def evaluate(
         changed = (context.params[own.name or ""] or None) != (own.default or None)
         if changed and own.name not in _EITHER and (own.name in _BUNDLE_ONLY) != bool(bundle):
             raise InvalidInputError(f"{own.opts[0]} applies only with {'a GRAPH' if bundle else '--bundle'}")
-    if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
-        raise InvalidInputError(f"--report must name a .html file, not {report}")
-    if report:
-        require_writable(report)
+    check_outputs(report, None)
 
     from consilience.readers.labelled import read_labelled
     from consilience_workbench.cli.jobs import read_job

@@ -9,11 +9,10 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from consilience.addresses import MAX_PORT
-from consilience.answers import Side
 from consilience.errors import InvalidInputError, UnavailableError
 from consilience.requests import Preset
 from consilience_workbench.cli import graphs, models, options
-from consilience_workbench.cli.display import show_ranking
+from consilience_workbench.cli.display import show_rankings
 from consilience_workbench.cli.options import Device, Format
 from consilience_workbench.cli.terminal import note
 
@@ -105,5 +104,5 @@ def demo(
     with running_suite(ServiceSettings.load(bundle=bundle.folder, port=0, metrics_port=0)) as services:
         note(", ".join(f"{name} on {service.address}" for name, service in services.items()))
         with Client(services["ensemble"].address) as client:
-            show_ranking(client.rank_diseases(drug, top=5, strict=True), Side.DRUG, Format.TABLE)
+            show_rankings([client.rank_diseases(drug, top=5, strict=True)], Format.TABLE)
     note(f"Stopped the services. Ask for more with: consilience rank --bundle {bundle.folder} --drug NAME")

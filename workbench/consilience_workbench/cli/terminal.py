@@ -53,7 +53,7 @@ def print_table(rows: Sequence[Row]) -> None:
     print(styled(heading, BOLD), *lines, sep="\n")
 
 
-BOLD, DIM = 1, 2
+BOLD, DIM, WARNING = 1, 2, 33
 
 
 def styled(line: str, style: int) -> str:

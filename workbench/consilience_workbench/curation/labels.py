@@ -21,7 +21,7 @@ LABELS = {
 }
 """The consilience paper's three and the rare-disease paper's six, each with the spellings that mean it."""
 
-_HEADINGS = {"drug": "drug_id", "disease": "disease_id", "label": "assessment|label"}
+_HEADINGS = {"drug": "drug_id", "disease": "disease_id", "label": "assessment|label", "systems": "proposed_by"}
 
 
 class Assessed(NamedTuple):
@@ -29,11 +29,13 @@ class Assessed(NamedTuple):
     disease: str
     label: str
     """Empty for a row that is not assessed yet."""
+    systems: frozenset[str]
 
 
 def read_labels(path: Path) -> list[Assessed]:
     """Each pair once."""
-    table, labels = read_table(path, _HEADINGS, required=3), dict[tuple[str, str], str]()
+    table = read_table(path, _HEADINGS, required=3)
+    found: dict[tuple[str, str], Assessed] = {}
     if not table.has_header:
         raise InvalidInputError(f"{path} needs columns headed drug_id, disease_id and assessment")
     table.require_filled("drug", "disease")
@@ -43,7 +45,8 @@ def read_labels(path: Path) -> list[Assessed]:
         if words and not label:
             raise table.error(number, f"the assessment {row['label']!r} is not one of: {', '.join(LABELS)}")
         pair = from_sheet(row["drug"]), from_sheet(row["disease"])
-        if label and labels.get(pair, "") not in ("", label):
-            raise table.error(number, f"this pair was assessed as {labels[pair]} above")
-        labels[pair] = label or labels.get(pair, "")
-    return [Assessed(*pair, label) for pair, label in labels.items()]
+        before = found.get(pair, Assessed(*pair, "", frozenset()))
+        if label and before.label not in ("", label):
+            raise table.error(number, f"this pair was assessed as {before.label} above")
+        found[pair] = Assessed(*pair, label or before.label, before.systems.union(row.get("systems", "").split()))
+    return list(found.values())

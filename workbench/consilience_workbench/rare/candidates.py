@@ -12,6 +12,7 @@ from consilience.arrays import Floats, Ints, batches
 from consilience.graph.graph import Graph
 from consilience.graph.pairs import Pairs
 from consilience.graph.schema import KindRole
+from consilience.metapaths.filters import PathFilter
 from consilience.metapaths.weakest import WeakestLinks
 from consilience.ranking import Ranker
 from consilience_kge.ukge import NAME
@@ -56,8 +57,8 @@ def path_evidence(graph: Graph, pairs: Pairs) -> list[dict[str, Any]]:
 
     rows = []
     for drug, disease in pairs:
-        paths = links.best(drug, disease, COUNTED_PATHS, NAME)
-        through_genes = links.best(drug, disease, COUNTED_PATHS, NAME, with_gene)
+        paths = links.best(drug, disease, PathFilter(COUNTED_PATHS), NAME)
+        through_genes = links.best(drug, disease, PathFilter(COUNTED_PATHS), NAME, with_gene)
         motifs = Counter(path.motif or OTHER_MOTIF for path in paths)
         shown = dict.fromkeys([*paths[:SHOWN_PATHS], *through_genes[:1]])
         rows.append(

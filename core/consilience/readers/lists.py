@@ -1,0 +1,28 @@
+"""Reading the lists that go with a question. They are resolved where the graph is, so here they stay names."""
+
+from pathlib import Path
+
+from consilience.errors import InvalidInputError
+from consilience.readers.pairs import HEADINGS, read_pair_table
+from consilience.readers.tables import has_header, read_table
+
+_ANY = r"(node|gene|protein)s?(_?(id|name|symbol))?|ids?|names?|symbol"
+
+
+def read_names(path: Path, what: str = "") -> list[str]:
+    """The column headed `what` (drug or disease), or else one headed id or name, or else the first."""
+    own = {"name": HEADINGS[what]} if what else {}
+    table = read_table(path, own if own and has_header(path, own, 1) else {"name": _ANY}, required=1)
+    table.require_filled("name")
+    if not (names := list(dict.fromkeys(table.columns["name"].to_pylist()))):
+        raise InvalidInputError(f"{path} lists nothing")
+    return names
+
+
+def read_flags(path: Path, label: str) -> list[tuple[str, str, str]]:
+    """Each row as label, drug and disease. A `status` column is added to the label, as repoDB's must be."""
+    table = read_pair_table(path, {"status": "status|flag|label"})
+    rows = ((row.get("status") if table.has_header else "", row) for row in table.rows())
+    return list(
+        dict.fromkeys((f"{label}: {status}" if status else label, row["drug"], row["disease"]) for status, row in rows)
+    )
