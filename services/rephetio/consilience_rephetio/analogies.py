@@ -6,10 +6,11 @@ import numba
 import numpy as np
 
 from consilience.answers import Side
-from consilience.arrays import Array, Floats, Ints, frozen
+from consilience.arrays import Array, Bools, Floats, Ints, frozen
 from consilience.graph.graph import Graph
 from consilience.graph.pairs import Pairs
 from consilience.metapaths.kernels import compiled
+from consilience_rephetio.likeness import KERNELS, Likeness
 
 
 class Analogies:
@@ -34,6 +35,14 @@ class Analogies:
             case = self._case[side.other][others]
             columns.append(self._arrays[f"{side}_ridge"][own, case] * (case >= 0)[:, None])
         return np.concatenate([*columns, *(self._degrees[side][ends[side]] for side in Side)], axis=1)
+
+    def without_diseases_drugs(self) -> Bools:
+        """Which features do not rest on the disease's known drugs."""
+        apart = np.isin(Likeness._fields, ["apart_from_indications", "name"])
+        by_disease = np.concatenate([np.tile(apart, 3), apart[:KERNELS]])
+        return np.concatenate(
+            [np.zeros(1 + len(by_disease), bool), by_disease, np.ones(self.signed - 1, bool), [False]]
+        )
 
     def rough(self, drugs: Ints) -> Floats:
         """Drugs by all diseases: the first feature alone, quickly."""

@@ -1,5 +1,6 @@
 """The boosted metapath rankers: one on everything that the graph offers, and one on mechanism paths alone."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -21,6 +22,7 @@ from consilience.requests import MAX_LENGTH, Preset
 from consilience_rephetio.analogies import Analogies
 from consilience_rephetio.analogy_fit import fit_analogies
 from consilience_rephetio.blend import BlendSettings, blend_logits, feature_merits, fit_blend
+from consilience_rephetio.cold import COLD, cold_features, fit_cold
 from consilience_rephetio.features import cross_fitted
 from consilience_rephetio.likeness import name_profiles
 from consilience_rephetio.sampling import sample_pairs
@@ -58,7 +60,10 @@ def fit_boosted(training: Training, settings: BoostedSettings) -> Part:
     key = ("boosted", settings.max_length, settings.metapaths, settings.negatives, settings.names, settings.folds)
     metapaths, examples = training.once(key, partial(_boosted_examples, settings))
     analogies = _analogy_arrays(training, settings.names)
-    arrays = fit_blend(training.seen(examples), settings, Analogies(training.graph, analogies).signed, training.seed)
+    described, examples = Analogies(training.graph, analogies), training.seen(examples)
+    arrays = fit_blend(examples, settings, described.signed, training.seed)
+    seen = cold_features(training.graph.schema, metapaths, len(DAMPINGS), described)
+    arrays |= fit_cold(examples, seen, settings, described.signed, training.seed)
     return _part(arrays | {ANALOGY + name: array for name, array in analogies.items()}, metapaths)
 
 
@@ -122,7 +127,11 @@ class BoostedRanker:
         self._tables = DwpcTables(context, self._metapaths, part.facts["dampings"])
         self._finder = PathFinder(context.graph, Damped())
         self._linked = context.graph.linked
-        analogies = {key.removeprefix(ANALOGY): own for key, own in part.arrays.items() if key.startswith(ANALOGY)}
+        analogies, self._cold = (
+            {key.removeprefix(prefix): own for key, own in part.arrays.items() if key.startswith(prefix)}
+            for prefix in (ANALOGY, COLD)
+        )
+        self._untreated = context.catalog.answers[Side.DISEASE].degrees() == 0
         self._analogies = Analogies(context.graph, analogies) if analogies else None
         self._targets = None if analogies else TargetFinder(context.graph)
         self._damping = part.facts["dampings"][0]
@@ -136,10 +145,11 @@ class BoostedRanker:
     def explain(self, side: Side, query: int, candidates: Ints, wanted: PathFilter) -> list[list[Path]]:
         """A share is of what paths and analogies add to the logistic model. The trees cannot be divided so."""
         features = counts = self._tables.of(side, query)[:, candidates].T
+        pairs = Pairs(*side.pair(np.full(len(candidates), query), candidates))
         if self._analogies:
-            analogies = self._analogies.of(Pairs(*side.pair(np.full(len(candidates), query), candidates)))
+            analogies = self._analogies.of(pairs)
             features = np.concatenate([counts, analogies[:, : -self._analogies.signed].clip(0)], axis=1)
-        shares = as_shares(feature_merits(self._arrays, features))[:, : counts.shape[1]]
+        shares = as_shares(self._apply(feature_merits, features, pairs.diseases))[:, : counts.shape[1]]
         shares = shares.reshape(len(candidates), -1, len(self._metapaths)).sum(axis=1)
         terms = Terms(self._name, self._metapaths, shares, counts[:, : len(self._metapaths)], self._damping)
         leads = self._targets.leads(side, query, candidates, wanted) if self._targets else None
@@ -154,8 +164,18 @@ class BoostedRanker:
         else:
             reached = np.asarray(features.any(axis=1))
         scores = np.full(len(pairs), np.nan, np.float32)
-        scores[reached] = blend_logits(self._arrays, features[reached])
+        scores[reached] = self._apply(blend_logits, features[reached], pairs.diseases[reached])
         return scores.reshape(len(queries), -1)
+
+    def _apply(self, use: Callable[[Mapping[str, Array], Floats], Floats], features: Floats, diseases: Ints) -> Floats:
+        """Each row by the model for its disease."""
+        if not self._cold or not (cold := self._untreated[diseases]).any():
+            return use(self._arrays, features)
+        rows = (
+            use(self._arrays, features[~cold]),
+            use(self._cold, features[cold] * self._cold["seen"][: features.shape[1]]),
+        )
+        return np.concatenate(rows)[np.argsort(np.argsort(cold, kind="stable"))]
 
 
 _PRESETS: dict[Preset, dict[str, float]] = {
