@@ -91,6 +91,8 @@ class Edge:
     """True when the graph states the edge from the later node to the earlier one."""
     confidence: float | None = None
     references: tuple[str, ...] = ()
+    role: str = "other"
+    """The relation's role, such as binds or harms."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ from consilience.answers import Side
 from consilience.errors import InvalidInputError, NotFoundError
 from consilience.graph.pairs import Pairs
 from consilience.readers.graphs import read_graph
-from consilience.readers.lists import read_names
-from consilience.readers.pairs import read_pairs
+from consilience.readers.lists import read_flags, read_names
+from consilience.readers.pairs import read_indications, read_pairs
 from tests.support import ids, random_graph, write_graph
 
 EDGES = [
@@ -188,6 +188,26 @@ def test_synonyms_and_cross_references_resolve_but_never_before_a_name(tmp_path)
 def test_a_list_of_names(tmp_path, content):
     (tmp_path / "list.csv").write_text(content, encoding="utf-8")
     assert read_names(tmp_path / "list.csv", "disease") == ["heart disease", "Arthritis, gouty"]
+
+
+def test_a_name_that_looks_like_a_heading_swallows_none_above_it(tmp_path):
+    (tmp_path / "list.txt").write_text("gout\ndisease\nasthma\n")
+    assert read_names(tmp_path / "list.txt", "disease") == ["gout", "disease", "asthma"]
+
+
+def test_a_table_of_trials_as_flags_and_as_indications(tmp_path, starter):
+    rows = ["drug_name,drugbank_id,ind_name,status", "aspirin,DB00945,gout,Terminated", "sotalol,,asthma,Approved"]
+    (path := tmp_path / "trials.csv").write_text("\n".join(rows))
+    assert read_flags(path, "t") == [("t: Terminated", "DB00945|aspirin", "gout"), ("t: Approved", "sotalol", "asthma")]
+    assert starter.catalog.ids(read_indications(path, starter.catalog)) == [("Compound::sotalol", "Disease::asthma")]
+
+
+def test_the_ids_that_trapi_gives_are_taken_back(hetionet):
+    catalog = hetionet.graph.catalog
+    found = [catalog.nodes[catalog.any_names.find(text)].name for text in ("DRUGBANK:DB00489", "ncbigene:154")]
+    assert found == ["Sotalol", "ADRB2"]
+    with pytest.raises(NotFoundError, match=r"'DB99489'\.$"):
+        catalog.names[Side.DRUG].find("DB99489")
 
 
 def test_pairs_are_read_by_name_and_an_unknown_one_names_its_line(tmp_path, starter):

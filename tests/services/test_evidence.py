@@ -152,7 +152,12 @@ def test_flags(tmp_path):
         ("Drug::a", "palliates", "Disease::e"),
     ]
     graph = read_graph(write_graph(tmp_path, edges)).graph
-    listed = [("failed", "A", "disease::F"), ("failed", "a", "f"), ("failed", "a", "unheard of"), ("failed", "b", "a")]
+    listed = [
+        ("failed", "A", "disease::F"),
+        ("failed", "DB1|a", "f"),
+        ("failed", "a", "unheard of"),
+        ("failed", "b", "a"),
+    ]
     with opened(tmp_path, graph, ["cbr"], held_out=graph.catalog.pairs([("a", "e")])) as local:
         assert "a" not in [own.node.name for own in local.rank_diseases("a").candidates]
         ranking = local.rank_diseases("a", include_known=True, flags=listed)

@@ -131,3 +131,18 @@ def test_ray_gives_the_same_model_and_scores_and_leaves_the_environment_alone(st
     for alone, on_ray in zip(*results, strict=True):
         np.testing.assert_array_equal(alone, on_ray)
     assert tasks[0] == tasks[1] < tasks[2] < TASKS._value.get()
+
+
+def test_the_model_for_untreated_diseases_sees_nothing_that_a_diseases_own_drugs_change(starter):
+    catalog, known = starter.catalog, starter.catalog.indications
+    disease = int(np.bincount(known.diseases).argmax())
+    pairs, described = Pairs.grid(Side.DISEASE, np.array([disease]), len(catalog.drugs)), []
+    names = {side: name_profiles(catalog.axis(side)) for side in Side}
+    for graph in (starter, starter.without(known[known.diseases == disease])):
+        analogies = Analogies(graph, fit_analogies(graph, names))
+        described.append(analogies.of(pairs))
+    others = ~catalog.known(Side.DISEASE, np.array([disease]))[0]
+    changes = np.abs(described[0] - described[1])[others].max(axis=0) / (np.abs(described[0]).max(axis=0) + 1e-9)
+    seen = analogies.without_diseases_drugs()
+    assert changes[seen].max() < 0.2 < np.median(changes[~seen])
+    assert (described[1][:, seen].std(axis=0) > 0).sum() >= 8

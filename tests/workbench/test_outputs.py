@@ -117,6 +117,7 @@ def test_a_worksheet_is_seeded_never_overwritten_and_tallied_by_method(run, bund
         best = local.rank_diseases(row["drug_id"], top=1, paths=0).candidates[0].node.id == row["disease_id"]
         assert best == ("learned" in row["proposed_by"].split())
         row["assessment"] = " Positive" if best else "NEUTRAL" if "rotate" in row["proposed_by"] else ""
+    rows[0]["notes"] = '"one line\nand another"'
     saved = write_table(tmp_path / "saved.csv", [["My labels"], rows[0].keys(), *(row.values() for row in rows)], ";")
     counted = {row["system"]: row for row in json.loads(run("tally", saved, "--format", "json").out)}
     assert (counted["learned"]["positive"], counted["learned"]["assessed"], counted["rotate"]["assessed"]) == (8, 8, 8)

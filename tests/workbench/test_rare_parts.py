@@ -12,6 +12,7 @@ from consilience_workbench.rare import protocol
 from consilience_workbench.rare.candidates import proximities
 from consilience_workbench.rare.identifiers import CrossReferences, Resolver, identifier
 from consilience_workbench.rare.links import DISEASE, DRUG, GENE, read_links
+from consilience_workbench.rare.matching import match_disorders
 from consilience_workbench.rare.network import node2vec, random_walks, read_network
 from consilience_workbench.rare.orphanet import read_orphanet
 from consilience_workbench.rare.priority import cut
@@ -69,7 +70,7 @@ def test_prevalence_comes_from_the_widest_region_and_never_from_incidence(tmp_pa
         (1, "Prevalence at birth", "1-9 / 1 000 000", "Europe"),
         (2, "Annual incidence", "1-5 / 10 000", "Worldwide"),
         (2, "Point prevalence", "Unknown", "Worldwide"),
-        *((3, "Point prevalence", own, "Worldwide") for own in ("<1 / 1 000 000", "1-9/100 000", "6-9 / 10 000")),
+        *((3, "Point prevalence", own, "Worldwide") for own in ("<1 / 1 000 000", "1–9/100,000", "6-9 / 10 000")),
     ]
     disorders = read_orphanet([write_table(tmp_path / "p.tsv", [("orpha_code", "type", "class", "geographic"), *rows])])
     assert [own.prevalence for own in disorders] == ["1-9 / 1 000 000", None, "1-9 / 100 000"]
@@ -92,6 +93,31 @@ def test_only_exact_mappings_are_followed_and_the_nearest_wins(tmp_path):
     assert [resolver.find(identifier(own)) for own in asked] == [{0}, {0, 1}, set(), set()]
 
 
+def test_a_loose_reference_is_a_last_resort_and_never_takes_another_disorders_node(tmp_path):
+    catalog = read_graph(
+        write_graph(tmp_path, [("Drug::a", "treats", f"Disease::OMIM:{n}") for n in range(5)])
+    ).graph.catalog
+    rows = [(1, 0, "E"), (1, 1, ""), (2, 0, ""), (3, 2, ""), (4, 3, ""), (4, 4, ""), (5, 1, ""), (5, 1, "NTBT")]
+    rows = [("orpha_code", "source", "reference", "relation"), *((f"Orphanet_{a}", "OMIM", b, c) for a, b, c in rows)]
+    resolver = Resolver(map(identifier, catalog.diseases.table["id"].to_pylist()), CrossReferences())
+    matches = match_disorders(
+        read_orphanet([write_table(tmp_path / "x.tsv", rows)]), resolver, catalog.names[Side.DISEASE]
+    )
+    assert matches == {"1": {0}, "2": set(), "3": {2}, "4": set(), "5": set()}
+
+
+def test_a_failed_trial_is_no_link_and_strings_website_scores_are_scaled(tmp_path):
+    rows = [
+        ("drug_name", "ind_name", "ind_id", "status"),
+        ("a", "b", "C0000001", "Approved"),
+        ("a", "c", "", "Terminated"),
+    ]
+    [(_, disease)] = read_links(write_table(tmp_path / "t.tsv", rows), DRUG, DISEASE)
+    assert disease.identifiers[0] == "umls:c0000001"
+    rows = [("#node1", "node2", "combined_score"), ("A", "B", 0.9), ("A", "C", 0.2)]
+    assert read_network(write_table(tmp_path / "n.tsv", rows), 400).identifiers == ["symbol:a", "symbol:b"]
+
+
 def test_a_contraindication_is_no_approved_indication(tmp_path):
     rows = [
         ("struct_id", "relationship_name", "umls_cui"),
@@ -110,7 +136,7 @@ def test_a_contraindication_is_no_approved_indication(tmp_path):
         (lambda path: read_orphanet([path.rename(path.with_suffix(".xml"))]), "<a/>", "lists no disorders"),
         (CrossReferences().read, "a\tb\n", "maps nothing"),
         (lambda path: read_links(path, DRUG, GENE), "a\tb\tc\n", "head two of them drug and gene"),
-        (lambda path: read_network(path, 400), "protein1 protein2 combined_score\na b 0.9\n", "line 2: the combined"),
+        (lambda path: read_network(path, 400), "protein1 protein2 combined_score\na b high\n", "line 2: the combined"),
     ],
 )
 def test_a_wrong_table_is_refused(tmp_path, read, content, message):

@@ -14,7 +14,15 @@ from consilience.bundle.reader import Bundle
 from consilience.metapaths.filters import PathFilter
 from consilience.methods import Runtime
 from consilience.ranking import Ranker
-from consilience.requests import ExplainOptions, ExplainSettings, RankOptions, RankSettings, chunks, require_candidates
+from consilience.requests import (
+    ExplainOptions,
+    ExplainSettings,
+    RankOptions,
+    RankSettings,
+    choice,
+    chunks,
+    require_candidates,
+)
 from consilience.source import Source
 from consilience_ensemble.ensemble import Ensemble
 from consilience_workbench.registry import methods_of
@@ -40,10 +48,10 @@ class LocalBundle(Source):
     ) -> Iterator[Header | Candidate]:
         require_candidates(options)
         for chunk in chunks([names] if isinstance(names, str) else names):
-            yield from _pulled(self._ensemble.rank(side, chunk, RankSettings(**options)))
+            yield from _pulled(self._ensemble.rank(choice("side", side, Side), chunk, RankSettings(**options)))
 
     def search(self, text: str, side: Side | None = None, top: int = 10) -> tuple[Match, ...]:
-        return self.bundle.catalog.search(text, side, top)
+        return self.bundle.catalog.search(text, side and choice("side", side, Side), top)
 
     def explain_pairs(
         self, pairs: Iterable[tuple[str, str]], **options: Unpack[ExplainOptions]

@@ -5,9 +5,9 @@ from typing import Any
 from urllib.parse import quote
 
 from consilience.answers import Candidate, Edge, Explanation, Node, Path, Ranking
+from consilience.graph.curies import curie
 from consilience.graph.schema import KindRole, RelationRole
 from consilience.readers.vocabulary import Roles
-from consilience_workbench.pages.links import curie
 
 SOURCE = "infores:consilience"
 
@@ -107,7 +107,7 @@ class _Message:
         publications = [f"PMID:{own}" if own.isdecimal() else own for own in edge.references]
         standard |= {"has_confidence_score": edge.confidence, "publications": publications}
         # "Treated by" has the role of treating, but runs from the disease.
-        role = RelationRole.OTHER if edge.verb.endswith(" by") else Roles().of_relation(edge.verb)
+        role = RelationRole.OTHER if edge.verb.endswith(" by") else RelationRole(edge.role)
         key = f"{_id(subject)} {edge.relation} {_id(object_)}"
         self._edge(key, subject, _PREDICATES.get(role, "related_to"), object_, _attributes(standard, {}))
         return key

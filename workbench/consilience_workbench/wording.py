@@ -7,7 +7,7 @@ NO_PATH = "No method has a path for this pair."
 NO_WANTED_PATH = "No method has a path for this pair that meets the request."
 FLAGS = "Flags come only from the graph and from your own lists. A candidate with no flag may still do harm."
 PATHS = (
-    "After a path: its kind, its share of each method's score, and the chance of so many such paths "
+    "A share is the path's part of that method's score. Any p is the chance of so many such paths "
     "in a graph with shuffled edges."
 )
 

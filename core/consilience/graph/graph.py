@@ -63,7 +63,7 @@ class Graph:
     def edge(self, step: Step, start: int, end: int) -> Edge:
         """The edge that a step walks between two node indices."""
         metaedge, backwards = self.schema.edge(step), bool(step & 1)
-        edge = Edge(metaedge.relation, metaedge.verb, backwards)
+        edge = Edge(metaedge.relation, metaedge.verb, backwards, role=str(metaedge.role))
         if (table := self.annotations.get(step >> 1)) is None:
             return edge
         row = self.links[step & ~1].position(*((end, start) if backwards else (start, end)))

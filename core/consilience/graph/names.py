@@ -1,11 +1,13 @@
 """From what a user typed to a node. A near miss is suggested, never accepted."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from consilience.answers import Match, Side
 from consilience.errors import ConsilienceError, InvalidInputError, NotFoundError
+from consilience.graph.curies import curie
 from consilience.graph.nodes import Axis
 from consilience.requests import MAX_NAME_LENGTH
 
@@ -48,7 +50,8 @@ class Names:
     @cached_property
     def _by_alias(self) -> dict[str, list[int]]:
         # A cross reference's bare number would be anyone's, so only the node's own counts.
-        return _index((id_.rpartition(":")[2], *own) for id_, own in zip(self._ids, self._aliases, strict=True))
+        owned = zip(self._ids, self._axis.kind_names(), self._aliases, strict=True)
+        return _index((id_.rpartition(":")[2], curie(id_, kind) or "", *own) for id_, kind, own in owned)
 
     def matches(self, text: str) -> list[int]:
         """Every position that the text may mean."""
@@ -103,6 +106,8 @@ class Names:
         return f"{text!r} is of kind {found[0]} in this graph, not a {self._noun}.{hint}"
 
     def _suggest(self, text: str) -> str:
+        if re.search(r":\S*\d$|\d{5}", text):
+            return ""  # What is spelled like an id has nothing to do with it.
         near = list(self._near(text, SUGGESTIONS))
         nodes = dict.fromkeys(self._axis[position] for position, _, score in near if score >= near[0][2] - 15)
         return f" Did you mean {', '.join(f'{node.name} ({node.id})' for node in nodes)}?" if nodes else ""

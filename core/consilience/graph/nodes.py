@@ -73,6 +73,10 @@ class Axis:
         """Ids and names by position."""
         return self._nodes.table.take(self.numbers)
 
+    def kind_names(self) -> list[str]:
+        """By position."""
+        return [own.name for own in map(self._nodes.kinds.__getitem__, self.spans) for _ in range(own.size)]
+
     def aliases(self) -> list[str]:
         return _aliases(self.table)
 

@@ -1,5 +1,6 @@
 """Finding GNBR's release files, and streaming their rows."""
 
+import logging
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -16,7 +17,9 @@ from consilience.readers.gnbr_themes import CATEGORIES, Category
 from consilience.readers.tables import MAX_LINE_LENGTH, reading
 
 CHUNK_ROWS = 200_000
-_PACKED = r"(\.txt)?(\.(gz|bz2|zst|zip))?"
+log = logging.getLogger(__name__)
+
+_PACKED = r"(\.txt)?( ?\(\d+\))?(\.txt)?(\.(gz|bz2|zst|zip))?"
 _PARTS = ("part-i-{}-path-theme-distributions", "part-ii-dependency-paths-{}-sorted-with-themes")
 
 
@@ -33,6 +36,8 @@ def find_release(folder: Path) -> dict[Category, tuple[Path, Path]]:
             raise InvalidInputError(
                 f"{folder} has only one of GNBR's two {category.name} files; add {stems[found.index(None)]}.txt"
             )
+    if release and (missing := [own.name for own in CATEGORIES if own not in release]):
+        log.warning("warning: %s lacks GNBR's %s files, so the graph has no such edges", folder, " and ".join(missing))
     return release
 
 

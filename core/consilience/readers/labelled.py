@@ -11,11 +11,10 @@ from consilience.arrays import Bools
 from consilience.errors import InvalidInputError
 from consilience.graph.catalog import Catalog
 from consilience.graph.pairs import Pairs
-from consilience.readers.pairs import HEADINGS
+from consilience.readers.pairs import FALSE, HEADINGS
 from consilience.readers.tables import read_table
 
 TRUE = ("1", "1.0", "true", "yes", "positive", "approved")
-FALSE = ("0", "0.0", "false", "no", "negative", "failed", "terminated", "withdrawn", "suspended")
 
 
 @dataclass(frozen=True)

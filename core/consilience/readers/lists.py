@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from consilience.errors import InvalidInputError
-from consilience.readers.pairs import HEADINGS, read_pair_table
+from consilience.readers.pairs import HEADINGS, ID_HEADINGS, NAME_HEADINGS, read_pair_table
 from consilience.readers.tables import has_header, read_table
 
 _ANY = r"(node|gene|protein)s?(_?(id|name|symbol))?|ids?|names?|symbol"
@@ -20,9 +20,17 @@ def read_names(path: Path, what: str = "") -> list[str]:
 
 
 def read_flags(path: Path, label: str) -> list[tuple[str, str, str]]:
-    """Each row as label, drug and disease. A `status` column is added to the label, as repoDB's must be."""
-    table = read_pair_table(path, {"status": "status|flag|label"})
-    rows = ((row.get("status") if table.has_header else "", row) for row in table.rows())
-    return list(
-        dict.fromkeys((f"{label}: {status}" if status else label, row["drug"], row["disease"]) for status, row in rows)
-    )
+    """Each row as label, drug and disease. A `status` column is added to the label, as repoDB's must be.
+
+    Where the table has both an id and a name, both go along, as the graph may know only one.
+    """
+    others = {f"{end} {what}": own[end] for what, own in (("id", ID_HEADINGS), ("name", NAME_HEADINGS)) for end in own}
+    table, flags = read_pair_table(path, {"status": "status|flag|label"} | others), []
+    for row in table.rows():
+        more = row if table.has_header else {}
+        drug, disease = (
+            "|".join(dict.fromkeys(filter(None, (more.get(f"{end} id"), row[end], more.get(f"{end} name")))))
+            for end in HEADINGS
+        )
+        flags.append((f"{label}: {more['status']}" if more.get("status") else label, drug, disease))
+    return list(dict.fromkeys(flags))

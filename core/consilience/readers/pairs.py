@@ -15,6 +15,13 @@ HEADINGS = {
     "drug": f"(drug|compound|chemical|drugbank|medication|medicine|treatment){_SUFFIX}",
     "disease": f"(disease|indication|ind|condition|disorder|illness|doid){_SUFFIX}",
 }
+ID_HEADINGS = {
+    "drug": "(drug|compound|chemical|drugbank)_?id",
+    "disease": "(disease|indication|ind|condition)_?id|doid",
+}
+NAME_HEADINGS = {"drug": "(drug|compound|chemical)_?name", "disease": "(disease|indication|ind|condition)_?name"}
+FALSE = ("0", "0.0", "false", "no", "negative", "failed", "terminated", "withdrawn", "suspended")
+"""What a `label` or `status` column says of a pair that is no indication."""
 _ENDS = {"drug": f"(source|head|subject){_SUFFIX}", "disease": f"(target|tail|object){_SUFFIX}"}
 
 
@@ -36,9 +43,19 @@ def _rows(table: Table) -> list[tuple[str, str]]:
     return list(zip(table.columns["drug"].to_pylist(), table.columns["disease"].to_pylist(), strict=True))
 
 
+def read_indications(path: Path, catalog: Catalog) -> Pairs:
+    """The file's pairs, but for those that its `label` or `status` column denies."""
+    table = read_pair_table(path, {"label": "label|status"})
+    denied = [table.has_header and row.get("label", "").lower() in FALSE for row in table.rows()]
+    return _resolved(table, catalog)[~np.array(denied)]
+
+
 def read_pairs(path: Path, catalog: Catalog) -> Pairs:
     """The file's pairs in its order. A name that the graph lacks is an error, never a dropped row."""
-    table = read_pair_table(path)
+    return _resolved(read_pair_table(path), catalog)
+
+
+def _resolved(table: Table, catalog: Catalog) -> Pairs:
     positions = []
     for row, (drug, disease) in enumerate(_rows(table)):
         try:

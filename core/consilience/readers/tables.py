@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ from consilience.errors import InvalidInputError
 DELIMITERS = "\t,;| "
 SAMPLE_LINES = 100
 MAX_LINE_LENGTH = 1 << 20
+FREE_TEXT = "notes"
+"""The one column whose cells may have several lines. Elsewhere that is a stray quote, which would swallow rows."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ def read_table(path: Path, patterns: Mapping[str, str], required: int) -> Table:
         places = dict(zip(patterns, range(width), strict=False))
     cells = _parse(path, delimiter, width, skipped, places.values())
     table = Table(path, {name: cells[place] for name, place in places.items()}, width, bool(header), delimiter, skipped)
-    for column in cells:
+    for column in (column for place, column in enumerate(cells) if place != places.get(FREE_TEXT)):
         if (row := pc.index(pc.match_substring(column, "\n"), True).as_py()) >= 0:
             raise table.error(row, "a quoted cell runs past the end of the line")
     return table
@@ -96,7 +99,7 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except FileNotFoundError:
         raise InvalidInputError(f"{path} does not exist") from None
-    except (OSError, pa.ArrowInvalid, csv.Error, zipfile.BadZipFile) as error:
+    except (OSError, pa.ArrowInvalid, csv.Error, zipfile.BadZipFile, zlib.error, EOFError) as error:
         if "UTF8" in str(error):
             raise _not_utf8(path) from None
         raise InvalidInputError(f"{path} cannot be read: {error}") from None
@@ -138,6 +141,8 @@ def _find_header(
                     places[name] = matches[0]
             if not set(list(patterns)[:required]) <= set(places):
                 continue
+            if len(headings) == 1 and any(above.strip() for above in sample[: number - 1]):
+                continue  # In a single column, what stands above may as well be entries.
             spaced = len(places) == len(headings) or (required > 1 and _is_spaced(sample[number:], len(headings)))
             if delimiter != " " or spaced:
                 return number, delimiter, len(headings), places

@@ -72,13 +72,13 @@ def read_status(message: types_pb2.MethodStatus) -> MethodStatus:
 
 
 def _edge_fields(edge: Edge) -> Fields:
-    fields = {"relation": edge.relation, "verb": edge.verb, "reversed": edge.reversed}
+    fields = {"relation": edge.relation, "verb": edge.verb, "reversed": edge.reversed, "role": edge.role}
     return fields | {"confidence": edge.confidence, "references": edge.references}
 
 
 def _read_edge(message: types_pb2.Edge) -> Edge:
     confidence = _optional(message, "confidence")
-    return Edge(message.relation, message.verb, message.reversed, confidence, tuple(message.references))
+    return Edge(message.relation, message.verb, message.reversed, confidence, tuple(message.references), message.role)
 
 
 def paths_fields(paths: Iterable[Path]) -> list[Fields]:

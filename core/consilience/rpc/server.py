@@ -20,6 +20,7 @@ from consilience.backend import Backend
 from consilience.bundle.reader import Bundle
 from consilience.errors import ConsilienceError, UnavailableError
 from consilience.methods import Method
+from consilience.requests import MAX_REQUEST_BYTES
 from consilience.rpc.servicer import RankerServicer
 from consilience.rpc.settings import ServiceSettings
 from consilience.v1 import ranker_pb2_grpc
@@ -70,7 +71,9 @@ def run(
     async def serve() -> None:
         async with AsyncExitStack() as stack:
             # Left on, a second server would share the port without any error.
-            server = grpc.aio.server(options=[("grpc.so_reuseport", 0)])
+            server = grpc.aio.server(
+                options=[("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", MAX_REQUEST_BYTES)]
+            )
             add(await stack.enter_async_context(servicer), server)
             checks = health.aio.HealthServicer()
             health_pb2_grpc.add_HealthServicer_to_server(checks, server)

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63onsilience/v1/types.proto\x12\x0e\x63onsilience.v1\".\n\x04Node\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\"t\n\x04\x45\x64ge\x12\x10\n\x08relation\x18\x01 \x01(\t\x12\x0c\n\x04verb\x18\x02 \x01(\t\x12\x10\n\x08reversed\x18\x03 \x01(\x08\x12\x17\n\nconfidence\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nreferences\x18\x05 \x03(\tB\r\n\x0b_confidence\"\xa4\x03\n\x04Path\x12&\n\x04kind\x18\x01 \x01(\x0e\x32\x18.consilience.v1.PathKind\x12\x10\n\x08metapath\x18\x02 \x01(\t\x12#\n\x05nodes\x18\x03 \x03(\x0b\x32\x14.consilience.v1.Node\x12#\n\x05\x65\x64ges\x18\x04 \x03(\x0b\x32\x14.consilience.v1.Edge\x12\x0f\n\x07methods\x18\x05 \x03(\t\x12\x14\n\x07support\x18\x06 \x01(\x01H\x00\x88\x01\x01\x12$\n\x05motif\x18\x07 \x01(\x0e\x32\x15.consilience.v1.Motif\x12\x30\n\x06shares\x18\x08 \x03(\x0b\x32 .consilience.v1.Path.SharesEntry\x12\x11\n\x04\x64wpc\x18\t \x01(\x01H\x01\x88\x01\x01\x12\x14\n\x07p_value\x18\n \x01(\x01H\x02\x88\x01\x01\x12\x0e\n\x06\x66olded\x18\x0b \x01(\x05\x12\x10\n\x08sentence\x18\x0c \x01(\t\x1a-\n\x0bSharesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_supportB\x07\n\x05_dwpcB\n\n\x08_p_value\"Z\n\x0cMethodStatus\x12\x0e\n\x06method\x18\x01 \x01(\t\x12*\n\x05state\x18\x02 \x01(\x0e\x32\x1b.consilience.v1.MethodState\x12\x0e\n\x06reason\x18\x03 \x01(\t*X\n\x08PathKind\x12\x19\n\x15PATH_KIND_UNSPECIFIED\x10\x00\x12\x17\n\x13PATH_KIND_MECHANISM\x10\x01\x12\x18\n\x14PATH_KIND_SIMILARITY\x10\x02*c\n\x05Motif\x12\x15\n\x11MOTIF_UNSPECIFIED\x10\x00\x12\x16\n\x12MOTIF_DISEASE_GENE\x10\x01\x12\x16\n\x12MOTIF_DISEASE_DRUG\x10\x02\x12\x13\n\x0fMOTIF_GENE_GENE\x10\x03*k\n\nSimilarity\x12\x1a\n\x16SIMILARITY_UNSPECIFIED\x10\x00\x12\x13\n\x0fSIMILARITY_KEEP\x10\x01\x12\x17\n\x13SIMILARITY_PENALISE\x10\x02\x12\x13\n\x0fSIMILARITY_DROP\x10\x03*y\n\x0bMethodState\x12\x1c\n\x18METHOD_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13METHOD_STATE_RANKED\x10\x01\x12\x1a\n\x16METHOD_STATE_ABSTAINED\x10\x02\x12\x17\n\x13METHOD_STATE_FAILED\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x63onsilience/v1/types.proto\x12\x0e\x63onsilience.v1\".\n\x04Node\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04kind\x18\x03 \x01(\t\"\x82\x01\n\x04\x45\x64ge\x12\x10\n\x08relation\x18\x01 \x01(\t\x12\x0c\n\x04verb\x18\x02 \x01(\t\x12\x10\n\x08reversed\x18\x03 \x01(\x08\x12\x17\n\nconfidence\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nreferences\x18\x05 \x03(\t\x12\x0c\n\x04role\x18\x06 \x01(\tB\r\n\x0b_confidence\"\xa4\x03\n\x04Path\x12&\n\x04kind\x18\x01 \x01(\x0e\x32\x18.consilience.v1.PathKind\x12\x10\n\x08metapath\x18\x02 \x01(\t\x12#\n\x05nodes\x18\x03 \x03(\x0b\x32\x14.consilience.v1.Node\x12#\n\x05\x65\x64ges\x18\x04 \x03(\x0b\x32\x14.consilience.v1.Edge\x12\x0f\n\x07methods\x18\x05 \x03(\t\x12\x14\n\x07support\x18\x06 \x01(\x01H\x00\x88\x01\x01\x12$\n\x05motif\x18\x07 \x01(\x0e\x32\x15.consilience.v1.Motif\x12\x30\n\x06shares\x18\x08 \x03(\x0b\x32 .consilience.v1.Path.SharesEntry\x12\x11\n\x04\x64wpc\x18\t \x01(\x01H\x01\x88\x01\x01\x12\x14\n\x07p_value\x18\n \x01(\x01H\x02\x88\x01\x01\x12\x0e\n\x06\x66olded\x18\x0b \x01(\x05\x12\x10\n\x08sentence\x18\x0c \x01(\t\x1a-\n\x0bSharesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_supportB\x07\n\x05_dwpcB\n\n\x08_p_value\"Z\n\x0cMethodStatus\x12\x0e\n\x06method\x18\x01 \x01(\t\x12*\n\x05state\x18\x02 \x01(\x0e\x32\x1b.consilience.v1.MethodState\x12\x0e\n\x06reason\x18\x03 \x01(\t*X\n\x08PathKind\x12\x19\n\x15PATH_KIND_UNSPECIFIED\x10\x00\x12\x17\n\x13PATH_KIND_MECHANISM\x10\x01\x12\x18\n\x14PATH_KIND_SIMILARITY\x10\x02*c\n\x05Motif\x12\x15\n\x11MOTIF_UNSPECIFIED\x10\x00\x12\x16\n\x12MOTIF_DISEASE_GENE\x10\x01\x12\x16\n\x12MOTIF_DISEASE_DRUG\x10\x02\x12\x13\n\x0fMOTIF_GENE_GENE\x10\x03*k\n\nSimilarity\x12\x1a\n\x16SIMILARITY_UNSPECIFIED\x10\x00\x12\x13\n\x0fSIMILARITY_KEEP\x10\x01\x12\x17\n\x13SIMILARITY_PENALISE\x10\x02\x12\x13\n\x0fSIMILARITY_DROP\x10\x03*y\n\x0bMethodState\x12\x1c\n\x18METHOD_STATE_UNSPECIFIED\x10\x00\x12\x17\n\x13METHOD_STATE_RANKED\x10\x01\x12\x1a\n\x16METHOD_STATE_ABSTAINED\x10\x02\x12\x17\n\x13METHOD_STATE_FAILED\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,22 +33,22 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_PATH_SHARESENTRY']._loaded_options = None
   _globals['_PATH_SHARESENTRY']._serialized_options = b'8\001'
-  _globals['_PATHKIND']._serialized_start=727
-  _globals['_PATHKIND']._serialized_end=815
-  _globals['_MOTIF']._serialized_start=817
-  _globals['_MOTIF']._serialized_end=916
-  _globals['_SIMILARITY']._serialized_start=918
-  _globals['_SIMILARITY']._serialized_end=1025
-  _globals['_METHODSTATE']._serialized_start=1027
-  _globals['_METHODSTATE']._serialized_end=1148
+  _globals['_PATHKIND']._serialized_start=742
+  _globals['_PATHKIND']._serialized_end=830
+  _globals['_MOTIF']._serialized_start=832
+  _globals['_MOTIF']._serialized_end=931
+  _globals['_SIMILARITY']._serialized_start=933
+  _globals['_SIMILARITY']._serialized_end=1040
+  _globals['_METHODSTATE']._serialized_start=1042
+  _globals['_METHODSTATE']._serialized_end=1163
   _globals['_NODE']._serialized_start=46
   _globals['_NODE']._serialized_end=92
-  _globals['_EDGE']._serialized_start=94
-  _globals['_EDGE']._serialized_end=210
-  _globals['_PATH']._serialized_start=213
-  _globals['_PATH']._serialized_end=633
-  _globals['_PATH_SHARESENTRY']._serialized_start=555
-  _globals['_PATH_SHARESENTRY']._serialized_end=600
-  _globals['_METHODSTATUS']._serialized_start=635
-  _globals['_METHODSTATUS']._serialized_end=725
+  _globals['_EDGE']._serialized_start=95
+  _globals['_EDGE']._serialized_end=225
+  _globals['_PATH']._serialized_start=228
+  _globals['_PATH']._serialized_end=648
+  _globals['_PATH_SHARESENTRY']._serialized_start=570
+  _globals['_PATH_SHARESENTRY']._serialized_end=615
+  _globals['_METHODSTATUS']._serialized_start=650
+  _globals['_METHODSTATUS']._serialized_end=740
 # @@protoc_insertion_point(module_scope)

@@ -60,18 +60,20 @@ class Node(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., kind: _Optional[str] = ...) -> None: ...
 
 class Edge(_message.Message):
-    __slots__ = ("relation", "verb", "reversed", "confidence", "references")
+    __slots__ = ("relation", "verb", "reversed", "confidence", "references", "role")
     RELATION_FIELD_NUMBER: _ClassVar[int]
     VERB_FIELD_NUMBER: _ClassVar[int]
     REVERSED_FIELD_NUMBER: _ClassVar[int]
     CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
     REFERENCES_FIELD_NUMBER: _ClassVar[int]
+    ROLE_FIELD_NUMBER: _ClassVar[int]
     relation: str
     verb: str
     reversed: bool
     confidence: float
     references: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, relation: _Optional[str] = ..., verb: _Optional[str] = ..., reversed: _Optional[bool] = ..., confidence: _Optional[float] = ..., references: _Optional[_Iterable[str]] = ...) -> None: ...
+    role: str
+    def __init__(self, relation: _Optional[str] = ..., verb: _Optional[str] = ..., reversed: _Optional[bool] = ..., confidence: _Optional[float] = ..., references: _Optional[_Iterable[str]] = ..., role: _Optional[str] = ...) -> None: ...
 
 class Path(_message.Message):
     __slots__ = ("kind", "metapath", "nodes", "edges", "methods", "support", "motif", "shares", "dwpc", "p_value", "folded", "sentence")

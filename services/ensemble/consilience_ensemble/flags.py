@@ -11,6 +11,7 @@ from consilience.answers import Flag, FlagSource, Side
 from consilience.arrays import Ints
 from consilience.bundle.reader import Bundle
 from consilience.graph.catalog import Catalog
+from consilience.graph.names import Names
 from consilience.graph.schema import KindRole, RelationRole, Step
 
 
@@ -65,6 +66,11 @@ class GraphFlags:
         return {step: among(self._schema.end(step)) for step in self._harms}
 
 
+def _meant(names: Names, text: str) -> list[int]:
+    """The text may hold several spellings between bars. The first that the graph knows counts."""
+    return next(filter(None, map(names.matches, (text, *text.split("|")))), [])
+
+
 class ListFlags:
     """The caller's own lists. They may well name what the graph lacks, so such rows are counted and not refused."""
 
@@ -72,7 +78,7 @@ class ListFlags:
         self._labels: dict[tuple[int, int], dict[str, None]] = defaultdict(dict)
         self.unmatched = 0
         for label, *names in rows:
-            drugs, diseases = (catalog.names[side].matches(name) for side, name in zip(Side, names, strict=True))
+            drugs, diseases = (_meant(catalog.names[side], name) for side, name in zip(Side, names, strict=True))
             self.unmatched += not (drugs and diseases)
             # A name that fits several nodes flags them all: a missed warning costs more than a spare one.
             for pair in ((drug, disease) for drug in drugs for disease in diseases):

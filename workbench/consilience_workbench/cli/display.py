@@ -66,7 +66,7 @@ def _ranking_table(ranking: Ranking, narrowed: bool) -> int:
     if abstained := [status for status in header.methods if status.state is State.ABSTAINED]:
         print(printable(f"Abstained: {describe_statuses(abstained)}"))
     if not ranking.candidates:
-        print("\nNo candidates.\n")
+        print("\nNo candidates. Known indications are ranked only with --include-known.\n")
         return 0
     rows = [
         {

@@ -6,7 +6,7 @@ from typing import Any
 from consilience.graph.graph import Graph
 from consilience.graph.pairs import Pairs
 from consilience.methods import Runtime
-from consilience.readers.pairs import read_pairs
+from consilience.readers.pairs import read_indications, read_pairs
 from consilience.requests import Preset
 from consilience_workbench.cli.options import listed
 from consilience_workbench.graphs import open_graph
@@ -33,6 +33,6 @@ def read_job(
     read = open_graph(graph, targets or ()).graph
     plan = plan_methods(listed(methods), preset, changes or (), pykeen or (), study.methods, read.scored)
     if indications:
-        read = read.with_indications(Pairs.joined(*(read_pairs(path, read.catalog) for path in indications)))
+        read = read.with_indications(Pairs.joined(*(read_indications(path, read.catalog) for path in indications)))
     held_out, dev_pairs = (read_pairs(path, read.catalog) if path else Pairs.joined() for path in (hold_out, dev))
     return read, Job(plan, preset, seed, Runtime(**runtime), held_out, dev_pairs, study.dev_pairs(read.catalog))

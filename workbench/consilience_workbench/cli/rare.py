@@ -58,6 +58,7 @@ def rare(
         progress("reading", 0, 1)
         read = open_graph(graph, targets or ()).graph
         matched = sources.Sources(read.catalog, files)
+        _say_what_matched(matched.counts)
         wishes = workflow.Wishes(min_per_million, top, per_disease or top)
         found = workflow.run(read, matched, job, wishes, scratch / results.BUNDLE, progress)
         figures = results.write_results(scratch, found)
@@ -79,10 +80,15 @@ def _brief(row: dict[str, Any]) -> dict[str, Any]:
     return names | {"score": f"{row['score']:.3f}", "proximal": near, "mediating genes": row["mediators"]}
 
 
-def _summarise(figures: dict[str, Any]) -> None:
-    for own in figures["inputs"]:
+def _say_what_matched(counts: list[dict[str, Any]]) -> None:
+    for own in counts:
         if own["matched"] is not None:
             note(f"{own['matched']:,} of {own['listed']:,} {own['holds']} match ({own['file']})")
+        if own["matched"] == 0:
+            note("warning: proximity cannot use that table. STRING's links need its protein info among the --xrefs")
+
+
+def _summarise(figures: dict[str, Any]) -> None:
     note(f"{figures['statuses']['priority']:,} disorders have priority")
     if "skipped" in (evaluation := figures["evaluation"]):
         note(f"warning: the model was not evaluated: {evaluation['skipped']}")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from consilience.errors import InvalidInputError
-from consilience.readers.tables import read_table
+from consilience.readers.tables import FREE_TEXT, read_table
 from consilience_workbench.cells import from_sheet
 
 LABELS = {
@@ -21,7 +21,13 @@ LABELS = {
 }
 """The consilience paper's three and the rare-disease paper's six, each with the spellings that mean it."""
 
-_HEADINGS = {"drug": "drug_id", "disease": "disease_id", "label": "assessment|label", "systems": "proposed_by"}
+_HEADINGS = {
+    "drug": "drug_id",
+    "disease": "disease_id",
+    "label": "assessment|label",
+    "systems": "proposed_by",
+    FREE_TEXT: "notes?|comments?",
+}
 
 
 class Assessed(NamedTuple):

@@ -17,7 +17,7 @@ from consilience_workbench.rare.identifiers import gene_identifier
 DIMENSIONS, WALKS, WALK_LENGTH, WINDOW = 128, 10, 80, 10
 
 _END = r"(protein|gene|interactor|node)_?(id_?)?"
-_HEADINGS = {"one": f"#?{_END}[1a]|source", "other": f"{_END}[2b]|target", "score": "combined_score"}
+_HEADINGS = {"one": f"#?{_END}[1a]|source|from", "other": f"{_END}[2b]|target|to", "score": "(combined_)?score"}
 
 
 class Network(NamedTuple):
@@ -27,16 +27,18 @@ class Network(NamedTuple):
 
 
 def read_network(path: Path, least_score: int) -> Network:
-    """Where the table has STRING's `combined_score`, from 0 to 1000, weaker links are left out."""
+    """Where the table has STRING's `combined_score`, weaker links are left out. Its website gives that from 0 to 1."""
     table = read_table(path, _HEADINGS, required=2)
     if not table.has_header and table.width > 2:
         raise InvalidInputError(f"{path} has {table.width} columns: head two of them protein1 and protein2")
     table.require_filled("one", "other")
     kept = pc.not_equal(table.columns["one"], table.columns["other"])
     if "score" in table.columns:
-        if (row := pc.index(pc.ascii_is_decimal(table.columns["score"]), False).as_py()) >= 0:
-            raise table.error(row, "the combined_score is not a whole number from 0 to 1000")
-        kept = pc.and_(kept, pc.greater_equal(table.columns["score"].cast(pa.float64()), least_score))
+        text = pc.replace_substring(table.columns["score"], ",", ".")
+        if (row := pc.index(pc.match_substring_regex(text, r"^\d+(\.\d*)?$"), False).as_py()) >= 0:
+            raise table.error(row, "the combined_score is not a number from 0 to 1000")
+        scores = text.cast(pa.float64()).to_numpy()
+        kept = pc.and_(kept, scores >= (least_score / 1000 if scores.max(initial=0) <= 1 else least_score))
     if not pc.any(kept).as_py():
         raise InvalidInputError(f"{path} has no link between two proteins with a score of at least {least_score}")
     ends = pa.chunked_array([chunk for end in ("one", "other") for chunk in table.columns[end].filter(kept).chunks])

@@ -24,7 +24,12 @@ CLASSES = {
 }
 """Orphanet's prevalence classes, each with its least number of cases per million."""
 
-_CLASS_OF = {name.replace(" ", ""): name for name in CLASSES}
+
+def _class_key(text: str) -> str:
+    return re.sub(r"[\s,.]", "", text).replace("–", "-")
+
+
+_CLASS_OF = {_class_key(name): name for name in CLASSES}
 _MEASURES = ("point prevalence", "prevalence at birth", "lifetime prevalence")
 _REGIONS = {"worldwide": 0, "europe": 1, "united states": 1}
 _SOURCES = ("mesh", "omim", "umls", "mondo")
@@ -68,14 +73,19 @@ class Disorder:
     name: str = ""
     synonyms: set[str] = field(default_factory=set)
     genes: set[Mention] = field(default_factory=set)
-    _references: set[str] = field(default_factory=set)
-    _inexact: set[str] = field(default_factory=set)
+    _relations: dict[str, set[bool]] = field(default_factory=dict)
+    """For each reference, whether the files that say so call it exact."""
     _estimates: list[tuple[tuple[int, int], str]] = field(default_factory=list)
 
     @property
     def identifiers(self) -> list[str]:
-        """Its code, and its references but for those that any file calls broader or narrower."""
-        return [f"orpha:{self.code}", *sorted(self._references - self._inexact)]
+        """Its code, and the references that Orphanet calls exact."""
+        return [f"orpha:{self.code}", *sorted(own for own, exact in self._relations.items() if exact == {True})]
+
+    @property
+    def loose_identifiers(self) -> list[str]:
+        """The references whose relation no file gives. Some are of a broader or a narrower disease."""
+        return sorted(own for own, exact in self._relations.items() if not exact)
 
     @property
     def prevalence(self) -> str | None:
@@ -88,12 +98,14 @@ class Disorder:
         self.name = self.name or row.get("name", "")
         self.synonyms |= {own.strip() for own in row.get("synonyms", "").split("|")} - {""}
         if row.get("source", "").lower() in _SOURCES and row.get("reference"):
-            exact = re.match(r"(e\b|exact|$)", row.get("relation", "").lower())
             reference = identifier(f"{row['source']}:{row['reference'].rpartition(':')[2]}")
-            (self._references if exact else self._inexact).add(reference)
-        stated, measure = _CLASS_OF.get("".join(row.get("class", "").split())), row.get("type", _MEASURES[0]).lower()
-        if stated and measure in _MEASURES:
-            self._estimates.append(((_REGIONS.get(row.get("region", "").lower(), 2), _MEASURES.index(measure)), stated))
+            relations = self._relations.setdefault(reference, set())
+            if relation := row.get("relation", "").lower():
+                relations.add(bool(re.match(r"e\b|exact", relation)))
+        stated, measure = _CLASS_OF.get(_class_key(row.get("class", ""))), row.get("type", "").lower()
+        if stated and "incidence" not in measure:
+            standing = _MEASURES.index(measure) if measure in _MEASURES else len(_MEASURES)
+            self._estimates.append(((_REGIONS.get(row.get("region", "").lower(), 2), standing), stated))
         if row.get("symbol") and "tested in" not in row.get("association", "").lower():
             self.genes.add(Mention((gene_identifier(row["symbol"]), identifier(row.get("hgnc", ""), "hgnc")), ()))
 
@@ -111,8 +123,12 @@ def _table_rows(path: Path) -> Iterator[Mapping[str, str]]:
     table = read_table(path, _HEADINGS, required=1)
     if not table.has_header:
         raise InvalidInputError(f"{path} is no Orphanet table: it has no column headed orpha_code")
-    table.require_filled("code")
-    return (row | {"code": row["code"].rpartition(":")[2]} for row in table.rows())
+    for number, row in enumerate(table.rows()):
+        if not (code := re.fullmatch(r"(?:[A-Za-z]+[:_ ]?)?([0-9]+)(?:\.0)?", row["code"])):
+            raise table.error(number, f"{row['code']!r} is no Orphanet code")
+        if re.search("[0-9]", stated := row.get("class", "")) and _class_key(stated) not in _CLASS_OF:
+            raise table.error(number, f"the class {stated!r} is not one of {', '.join(CLASSES)}")
+        yield row | {"code": code[1]}
 
 
 def _xml_rows(path: Path) -> Iterator[Mapping[str, str]]:

@@ -39,7 +39,9 @@ def status(disorder: Disorder, sources: Sources, least_per_million: float) -> St
         return Status.NO_PREVALENCE
     if CLASSES[disorder.prevalence] < least_per_million:
         return Status.LOW_PREVALENCE
-    if diseases & sources.treated or sources.treated_identifiers.intersection(disorder.identifiers):
+    if diseases & sources.treated or sources.treated_identifiers.intersection(
+        disorder.identifiers + disorder.loose_identifiers
+    ):
         return Status.TREATED
     return Status.PRIORITY
 
@@ -54,12 +56,19 @@ def cut(graph: Graph, diseases: Collection[int], known: Pairs) -> Bools:
 
 
 def with_orphanet_names(graph: Graph, sources: Sources) -> Graph:
-    """The graph in which each matched disease also answers to its Orphanet code, name and synonyms."""
+    """The graph in which each disorder's best-connected node also answers to its code, name and synonyms."""
     nodes = graph.catalog.nodes
     aliases = nodes.aliases()
     for disorder in sources.disorders:
-        for number in graph.catalog.diseases.numbers[sorted(sources.matches[disorder.code])].tolist():
-            names = [aliases[number], f"ORPHA:{disorder.code}", disorder.name, *sorted(disorder.synonyms)]
+        if len(numbers := graph.catalog.diseases.numbers[sorted(sources.matches[disorder.code])]):
+            number = numbers[graph.degrees[numbers].argmax()]
+            names = [
+                aliases[number],
+                f"ORPHA:{disorder.code}",
+                f"Orphanet:{disorder.code}",
+                disorder.name,
+                *sorted(disorder.synonyms),
+            ]
             aliases[number] = "|".join(filter(None, names))
     table = pa.table({"id": nodes.table["id"], "name": nodes.table["name"], "aliases": aliases})
     return replace(graph, catalog=replace(graph.catalog, nodes=Nodes(table, nodes.kinds)))

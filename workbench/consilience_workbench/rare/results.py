@@ -14,7 +14,17 @@ from consilience_workbench.rare import plots
 BUNDLE, CANDIDATES, FIGURES, REPORT = "bundle", "candidates.tsv", "figures.json", "report.html"
 UNAVAILABLE = "not available"
 COLUMNS = (
-    *("rank", "drug_id", "drug_name", "disease_id", "disease_name", "orpha_code", "score"),
+    *(
+        "rank",
+        "drug_id",
+        "drug_name",
+        "disease_id",
+        "disease_name",
+        "orpha_code",
+        "orphanet_name",
+        "known_drugs",
+        "score",
+    ),
     *("proximal", "p", "proximal_degree_matched", "p_degree_matched", "mediators", "assessment"),
 )
 _SHEETS = {
@@ -29,8 +39,7 @@ def candidate_rows(figures: Mapping[str, Any]) -> list[dict[str, Any]]:
         {f"{side}_{key}": row[side][key] for side in ("drug", "disease") for key in ("id", "name")}
         | {
             "rank": rank,
-            "orpha_code": row["orpha_code"],
-            "score": row["score"],
+            **{name: row[name] for name in ("orpha_code", "orphanet_name", "known_drugs", "score")},
             "mediators": ", ".join(row["mediators"]),
         }
         | (row["proximity"] or dict.fromkeys(("proximal", "proximal_degree_matched"), UNAVAILABLE))

@@ -18,6 +18,7 @@ from consilience.graph.schema import KindRole
 from consilience.readers.triples import TABLE_NAME
 from consilience_workbench.rare.identifiers import CrossReferences, Resolver, gene_identifier, identifier
 from consilience_workbench.rare.links import DISEASE, DRUG, GENE, Entity, Mention, read_links
+from consilience_workbench.rare.matching import match_disorders
 from consilience_workbench.rare.network import Network, read_network
 from consilience_workbench.rare.orphanet import read_orphanet
 
@@ -50,7 +51,7 @@ class Sources:
 
         self.disorders = read_orphanet(_expanded(files.orphanet))
         diseases = self._resolvers[Side.DISEASE]
-        self.matches = {own.code: set[int]().union(*map(diseases.find, own.identifiers)) for own in self.disorders}
+        self.matches = match_disorders(self.disorders, diseases, catalog.names[Side.DISEASE])
         """Each disorder's diseases in the graph."""
         for code, found in self.matches.items():
             diseases.teach(f"orpha:{code}", found)

@@ -45,6 +45,9 @@ def run(graph: Graph, sources: Sources, job: Job, wishes: Wishes, bundle: Path, 
     graph = with_orphanet_names(graph, sources).with_indications(Pairs.joined(sources.gold, sources.approved))
     catalog = graph.catalog
     statuses = {own.code: status(own, sources, wishes.least_per_million) for own in sources.disorders}
+    treated = _matched(sources, statuses, {Status.TREATED})
+    for code in (code for code, own in statuses.items() if own is Status.PRIORITY and sources.matches[code] & treated):
+        statuses[code] = Status.TREATED
     priority = _matched(sources, statuses, {Status.PRIORITY})
     rare = _matched(sources, statuses, set(Status) - {Status.NOT_RARE})
     in_paper, in_bundle = (cut(graph, diseases, catalog.indications) for diseases in (priority, rare))
@@ -150,7 +153,9 @@ def _table(
             "drug": asdict(whole.catalog.drugs[drug]),
             "disease": asdict(whole.catalog.diseases[disease]),
             "orpha_code": disorders[disease].code,
+            "orphanet_name": disorders[disease].name,
             "prevalence": disorders[disease].prevalence,
+            "known_drugs": len(whole.catalog.answers[Side.DISEASE].row(disease)),
             "score": score,
             "proximity": nearness,
         }
