@@ -47,6 +47,12 @@ def main() -> None:
             for side, ask in zip(Side, (client.rank_diseases, client.rank_drugs), strict=True):
                 for state in ("first asked", "asked again"):
                     report(f"client, a {side} {state}", ask, ids[side])
+            others = random.permutation(catalog.drugs.table["id"].to_pylist())[:100].tolist()
+            report("client, a batch of 50 drugs", lambda _: list(client.rank_batch(Side.DRUG, others[:50])), [""])
+            report(
+                "client, explain with 10 paths", lambda drug: client.explain(drug, ids[Side.DISEASE][0]), others[50:]
+            )
+            report("client, search", client.search, catalog.diseases.table["name"].to_pylist()[:50])
         report("rank --server", command("rank", "--server", address, "--drug"), ids[Side.DRUG][:5])
     report("rank --bundle", command("rank", "--bundle", folder, "--drug"), ids[Side.DRUG][:5])
     report("--help", command(), ["--help"] * 5)

@@ -22,6 +22,7 @@ from consilience.errors import InvalidInputError
 DELIMITERS = "\t,;| "
 SAMPLE_LINES = 100
 MAX_LINE_LENGTH = 1 << 20
+NUMBER = r"^(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 FREE_TEXT = "notes"
 """The one column whose cells may have several lines. Elsewhere that is a stray quote, which would swallow rows."""
 

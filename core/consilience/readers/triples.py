@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from consilience.arrays import Ints
 from consilience.errors import InvalidInputError
-from consilience.readers.tables import Table, read_table
+from consilience.readers.tables import NUMBER, Table, read_table
 from consilience.readers.vocabulary import CODE, Roles
 
 TABLE_NAME = re.compile(r"[^.].*\.(tsv|csv|sif|txt|tab)(\.(gz|bz2|zst))?", re.IGNORECASE)
@@ -151,7 +151,7 @@ def _annotations(edges: Table) -> pa.Table | None:
     confidence, references = pa.nulls(count, pa.float64()), pa.nulls(count, pa.string())
     if "confidence" in edges.columns:
         text = pc.replace_substring(edges.columns["confidence"], ",", ".")
-        numeric = pc.match_substring_regex(text, r"^(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$")
+        numeric = pc.match_substring_regex(text, NUMBER)
         confidence = pc.if_else(numeric, text, None).cast(pa.float64())
         fine = pc.or_(pc.equal(text, ""), pc.fill_null(pc.less_equal(confidence, 1), False))
         if (row := pc.index(fine, False).as_py()) >= 0:

@@ -48,6 +48,10 @@ def gene_identifier(text: str) -> str:
     return identifier(text, "ncbigene", "symbol")
 
 
+def _is_id(text: str) -> bool:
+    return ":" in text and not text.startswith(("skos:", "owl:"))
+
+
 class CrossReferences:
     """Identifiers that mean the same thing."""
 
@@ -60,7 +64,7 @@ class CrossReferences:
 
     def read(self, path: Path) -> int:
         """Add a table's mappings, and say how many it has."""
-        mappings = [(one, other) for one, other in _mappings(path) if ":" in one and ":" in other]
+        mappings = [(one, other) for one, other in _mappings(path) if all(map(_is_id, (one, other)))]
         if not mappings:
             raise InvalidInputError(
                 f"{path} maps nothing: give SSSOM with exact matches, DrugCentral's identifiers, STRING's protein "
@@ -101,6 +105,7 @@ class Resolver:
 
 _SSSOM = {"one": "subject_id", "other": "object_id", "predicate": "predicate_id", "modifier": "predicate_modifier"}
 _DRUGCENTRAL = {"drug": "drug_id|struct_id", "type": "id_type", "id": "identifier"}
+_PLAIN = {"one": "id|source|from|subject_id", "other": "xref|target|to|object_id"}
 _STRING = {"protein": "#?string_protein_id|protein_external_id", "symbol": "preferred_name"}
 
 
@@ -115,6 +120,6 @@ def _mappings(path: Path) -> Iterator[tuple[str, str]]:
     elif has_header(path, _STRING, 2):
         for row in read_table(path, _STRING, 2).rows():
             yield identifier(row["protein"]), gene_identifier(row["symbol"])
-    else:
-        for row in read_table(path, {"one": "id|source|from", "other": "xref|target|to"}, 2).rows():
+    elif (table := read_table(path, _PLAIN, 2)).has_header or table.width == 2:
+        for row in table.rows():
             yield identifier(row["one"]), identifier(row["other"])

@@ -10,14 +10,18 @@ import pyarrow.compute as pc
 from consilience.arrays import Floats, Ints
 from consilience.errors import InvalidInputError
 from consilience.graph.links import Links
-from consilience.readers.tables import read_table
+from consilience.readers.tables import NUMBER, read_table
 from consilience_workbench.rare.identifiers import gene_identifier
 
 # node2vec's defaults. At its p = q = 1, a walk takes every edge with the same chance.
 DIMENSIONS, WALKS, WALK_LENGTH, WINDOW = 128, 10, 80, 10
 
 _END = r"(protein|gene|interactor|node)_?(id_?)?"
-_HEADINGS = {"one": f"#?{_END}[1a]|source|from", "other": f"{_END}[2b]|target|to", "score": "(combined_)?score"}
+_HEADINGS = {
+    "first protein": f"#?{_END}[1a]|source|from",
+    "second protein": f"{_END}[2b]|target|to",
+    "score": "(combined_)?score",
+}
 
 
 class Network(NamedTuple):
@@ -31,17 +35,19 @@ def read_network(path: Path, least_score: int) -> Network:
     table = read_table(path, _HEADINGS, required=2)
     if not table.has_header and table.width > 2:
         raise InvalidInputError(f"{path} has {table.width} columns: head two of them protein1 and protein2")
-    table.require_filled("one", "other")
-    kept = pc.not_equal(table.columns["one"], table.columns["other"])
+    table.require_filled("first protein", "second protein")
+    kept = pc.not_equal(table.columns["first protein"], table.columns["second protein"])
     if "score" in table.columns:
         text = pc.replace_substring(table.columns["score"], ",", ".")
-        if (row := pc.index(pc.match_substring_regex(text, r"^\d+(\.\d*)?$"), False).as_py()) >= 0:
+        if (row := pc.index(pc.match_substring_regex(text, NUMBER), False).as_py()) >= 0:
             raise table.error(row, "the combined_score is not a number from 0 to 1000")
         scores = text.cast(pa.float64()).to_numpy()
         kept = pc.and_(kept, scores >= (least_score / 1000 if scores.max(initial=0) <= 1 else least_score))
     if not pc.any(kept).as_py():
         raise InvalidInputError(f"{path} has no link between two proteins with a score of at least {least_score}")
-    ends = pa.chunked_array([chunk for end in ("one", "other") for chunk in table.columns[end].filter(kept).chunks])
+    ends = pa.chunked_array(
+        [chunk for end in ("first protein", "second protein") for chunk in table.columns[end].filter(kept).chunks]
+    )
     spellings = pc.unique(ends)
     identifiers, numbers = np.unique(list(map(gene_identifier, spellings.to_pylist())), return_inverse=True)
     one, other = numbers[pc.index_in(ends, spellings).to_numpy()].reshape(2, -1)
