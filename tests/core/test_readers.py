@@ -195,6 +195,18 @@ def test_a_name_that_looks_like_a_heading_swallows_none_above_it(tmp_path):
     assert read_names(tmp_path / "list.txt", "disease") == ["gout", "disease", "asthma"]
 
 
+def test_relations_read_as_verbs_in_their_own_direction(tmp_path):
+    edges = [
+        ("Drug::a", "treatment", "Disease::b"),
+        ("Disease::b", "contraindication", "Drug::a"),
+        ("Gene::c", "gene_disease", "Disease::b"),
+        ("Gene::c", "interacts", "Gene::d"),
+        ("Gene::c", "biolink:expressed_in", "Tissue::e"),
+    ]
+    verbs = [own.verb for own in read_graph(write_graph(tmp_path, edges)).graph.schema.metaedges]
+    assert verbs == ["is expressed in", "contraindication", "is linked to", "interacts with", "treats"]
+
+
 def test_a_table_of_trials_as_flags_and_as_indications(tmp_path, starter):
     rows = ["drug_name,drugbank_id,ind_name,status", "aspirin,DB00945,gout,Terminated", "sotalol,,asthma,Approved"]
     (path := tmp_path / "trials.csv").write_text("\n".join(rows))

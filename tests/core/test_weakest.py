@@ -54,7 +54,7 @@ def test_the_papers_path_from_acetazolamide_to_als(tmp_path):
         (0.5, Motif.DISEASE_DRUG),
         (0.2, Motif.GENE_GENE),
     ]
-    assert str(paths[0]) == "acetazolamide –treats→ glaucoma ←mutated in– OPTN –mutated in→ ALS"
+    assert str(paths[0]) == "acetazolamide –treats→ glaucoma ←is mutated in– OPTN –is mutated in→ ALS"
     assert [edge.references for edge in paths[0].edges] == [("11", "12"), ("13",), ()]
 
 

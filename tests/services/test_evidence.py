@@ -50,6 +50,7 @@ def test_mechanism_paths_lead_then_each_methods_first_and_near_duplicates_are_fo
     lists = {"aa": "x Ax AB y", "bbb": "Bz C w", "m": "A AC B C D"}
     assert chosen(lists) == "A++ B C Bz x+ w y D"
     assert chosen(lists, paths=3) == "A++ B Bz"
+    assert chosen({"aa": lists["aa"]}, methods=["aa"]) == "x+ AB y"
     assert chosen(lists, paths=1) == "A++"
     assert chosen(lists, similarity=Similarity.PENALISE, paths=5) == "A++ B C D Bz"
     assert chosen(lists, fold=False, paths=11) == "A AC B Bz x Ax C AB w y D"
@@ -163,7 +164,7 @@ def test_flags(tmp_path):
         ranking = local.rank_diseases("a", include_known=True, flags=listed)
         assert {own.node.name: [(f.label, f.source, f.harms) for f in own.flags] for own in ranking.candidates} == {
             "a": [("palliates", FlagSource.GRAPH, False)],
-            "b": [("contraindicated in", FlagSource.GRAPH, True)],
+            "b": [("is contraindicated in", FlagSource.GRAPH, True)],
             "c": [("the disease is masked by it", FlagSource.GRAPH, False)],
             "d": [("causes a side effect of this name", FlagSource.GRAPH, True)],
             "e": [],

@@ -26,9 +26,10 @@ def percent(share: float) -> str:
 
 
 def shares(path: Path) -> str:
-    return ", ".join(
-        f"{method} {percent(path.shares[method])}" if method in path.shares else method for method in path.methods
-    )
+    """A method whose score is not made of paths has no share."""
+    plain = ", ".join(method for method in path.methods if method not in path.shares)
+    shared = ", ".join(f"{method} {percent(share)}" for method, share in path.shares.items())
+    return "; ".join(filter(None, (plain and f"from {plain}", shared and f"share of {shared}")))
 
 
 def p_value(p: float) -> str:
@@ -38,7 +39,7 @@ def p_value(p: float) -> str:
 def path_facts(path: Path) -> list[str]:
     """What is said after a path, but for its kind."""
     return [
-        f"{'share of' if path.shares else 'from'} {shares(path)}",
+        shares(path),
         *([] if path.p_value is None else [p_value(path.p_value)]),
         *([] if path.support is None else [f"weakest link {path.support:.3f}"]),
         *([f"motif {path.motif}"] if path.motif and path.support is not None else []),

@@ -91,7 +91,7 @@ def build_graph(triples: Triples, targets: Sequence[str] = ()) -> Graph:
         links[2 * number] = Links.from_pairs(keys >> 32, keys & 0xFFFFFFFF, sizes[source])
         if not symmetric:
             links[2 * number + 1] = links[2 * number].transposed(sizes[target])
-        verb, role = vocabulary.verb(wording), triples.roles.of_relation(relation)
+        verb, role = vocabulary.predicate(wording, kinds[source].role), triples.roles.of_relation(relation)
         metaedges.append(Metaedge(relation, source, target, symmetric, verb, relation_letters[number], role))
 
     schema = Schema(kinds, tuple(metaedges), targets=())

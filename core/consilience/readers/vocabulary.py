@@ -53,6 +53,20 @@ _RELATION_ROLES = {
     RelationRole.RESEMBLES: r"resembles|similar( to)?",
     RelationRole.MEMBER: r"includes|participates( in)?|(part|member|subclass) of|is a",
 }
+_DRUG_NOUNS = {
+    "treatment": "treats",
+    "indication": "is indicated for",
+    "contraindication": "is contraindicated in",
+    "off label use": "is used off label for",
+    "target": "targets",
+}
+_END = "(drug|compound|chemical|disease|gene|protein|pathway|phenotype)"
+_COMPLETIONS = {
+    "(interacts|cooccurs|covaries|associates)": r"\1 with",
+    "associated": "is associated with",
+    r"(\w+ed (with|in|by|to|for)|(part|member|subclass|site) of|similar to)": r"is \1",
+    f"{_END} {_END}": "is linked to",
+}
 _SYMMETRIC = r"(resembles|similar|interacts|covaries|associate[sd]|cooccurs|binds|is in one complex)( with| to)?"
 
 Role = TypeVar("Role", KindRole, RelationRole)
@@ -69,6 +83,16 @@ def verb(relation: str) -> str:
     if CODE.fullmatch(relation):
         return _VERBS.get(relation, relation)
     return words(re.sub(f"_{CODE.pattern}$", "", relation))
+
+
+def predicate(relation: str, source: KindRole) -> str:
+    """The verb, with the words that it needs to stand between two names in a sentence."""
+    own = verb(relation)
+    if source is KindRole.DRUG and own in _DRUG_NOUNS:
+        return _DRUG_NOUNS[own]
+    return next(
+        (found.expand(whole) for part, whole in _COMPLETIONS.items() if (found := re.fullmatch(part, own))), own
+    )
 
 
 def is_symmetric(relation: str) -> bool:

@@ -37,7 +37,9 @@ def choose_paths(
         return (path.kind, leaned_on) if settings.fold else _identity(path)
 
     leading = settings.paths
-    if settings.similarity is Similarity.KEEP:
+    if settings.similarity is Similarity.KEEP and len(settings.methods) == 1:
+        leading = 0
+    elif settings.similarity is Similarity.KEEP:
         # A ranking rests mostly on similarity, so a short list keeps a place for it.
         leading = min(LEADING, max(1, settings.paths - any(path.kind is PathKind.SIMILARITY for path in firsts)))
     shown: dict[Hashable, Path] = {}

@@ -86,7 +86,11 @@ def _ranking_table(ranking: Ranking, narrowed: bool) -> int:
     for line, candidate in zip(lines, ranking.candidates, strict=True):
         print(styled(line, BOLD))
         if narrow:
-            reached = (f"{own} {candidate.method_ranks[own]:g}" for own in ranked if own in candidate.method_ranks)
+            reached = (
+                f"{own}\N{NO-BREAK SPACE}{candidate.method_ranks[own]:g}"
+                for own in ranked
+                if own in candidate.method_ranks
+            )
             print_wrapped("", 6, ", ".join(reached))
         _print_evidence(candidate, 6, narrowed, bool(header.paths))
     print()
