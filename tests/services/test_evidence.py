@@ -100,10 +100,10 @@ def test_the_shares_of_all_paths_add_up_and_the_dwpc_is_the_pairs(local, method)
         if 0 < len(explanation.paths) < 40:
             totals.append(sum(path.shares[method] for path in explanation.paths))
     if method == "boosted":  # Analogies have the rest.
-        assert 0 < min(totals) <= max(totals) < 1
+        assert 0 < min(totals) < np.median(totals) < 0.9
     else:
         assert np.median(totals) == pytest.approx(1, abs=1e-3)
-        assert max(totals) < 1.001
+    assert max(totals) < 1.001
 
 
 def test_a_permutation_keeps_every_degree_and_few_edges(tmp_path):

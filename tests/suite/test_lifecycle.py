@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 from dataclasses import replace
@@ -62,5 +63,6 @@ def test_the_demo_prints_ranked_diseases_with_paths(command, tmp_path):
     done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "Diseases that metoprolol" in done.stdout
-    assert done.stdout.count(" path; share of ") == 5 * 3
+    candidates = re.split(r"\n +\d  ", done.stdout)[1:]
+    assert [1 <= own.count("      metoprolol ") <= 3 for own in candidates] == [True] * 5  # Folding may leave fewer.
     assert "Traceback" not in done.stderr

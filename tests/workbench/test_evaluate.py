@@ -157,3 +157,13 @@ def test_the_report_shows_in_a_browser_and_loads_nothing(figures, tmp_path, brow
     assert json.loads(page.text_content("#figures")) == figures
     assert not page.locator("#injected").count()
     assert f"{figures['drug_to_disease']['systems']['learned']['mrr']['value']:.3f}" in page.inner_text("tr.main")
+
+
+def test_hidden_pairs_that_are_labelled_false_are_no_answers(run, tmp_path):
+    labelled = tmp_path / "pairs.csv"
+    labelled.write_text("drug,disease,label\nmetoprolol,hypertension,1\nsotalol,asthma,0\nsotalol,gout,0\n")
+    trained = run("train", "starter", "--methods", "cbr", "--hold-out", labelled, "--out", tmp_path / "b")
+    assert "are no indications" not in trained.err
+    figures = json.loads(run("evaluate", "--bundle", tmp_path / "b", "--labelled", labelled, "--format", "json").out)
+    assert (figures["drug_to_disease"]["answers"], figures["outside"]["negatives"]) == (1, 2)
+    assert "Flag:" not in run("explain", "sotalol", "asthma", "--bundle", tmp_path / "b").out

@@ -28,6 +28,8 @@ class Job:
     runtime: Runtime = field(default_factory=Runtime)
     held_out: Pairs = field(default_factory=Pairs.joined)
     dev: Pairs = field(default_factory=Pairs.joined)
+    denied: Pairs = field(default_factory=Pairs.joined)
+    """Those of the held-out and dev pairs that are labelled false."""
     tuned_on: Pairs = field(default_factory=Pairs.joined)
     """The pairs that the plan's settings were chosen by."""
     permutations: int = PERMUTATIONS
@@ -91,7 +93,9 @@ def train(whole: Graph, job: Job, progress: Progress = silent) -> Trained:
         )
         for name, planned in job.plan.items()
     }
-    held_out, dev = (graph.catalog.ids(pairs.distinct()) for pairs in (job.held_out, job.dev))
+    held_out, dev, denied = (graph.catalog.ids(pairs.distinct()) for pairs in (job.held_out, job.dev, job.denied))
     return Trained(
-        graph, parts, Manifest(seed=job.seed, preset=job.preset, methods=entries, held_out=held_out, dev=dev)
+        graph,
+        parts,
+        Manifest(seed=job.seed, preset=job.preset, methods=entries, held_out=held_out, dev=dev, denied=denied),
     )

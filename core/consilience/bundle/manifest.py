@@ -36,6 +36,8 @@ class Manifest(BaseModel):
     """Drug and disease ids of the pairs that guided nothing."""
     dev: list[tuple[str, str]]
     """Pairs that are hidden too, and may guide tuning."""
+    denied: list[tuple[str, str]] = []
+    """Those of the hidden pairs that their file labelled false. They lose their edges alike, but are no answers."""
     files: dict[str, str] = {}
     """SHA-256 by path within the bundle."""
 

@@ -35,4 +35,7 @@ def read_job(
     if indications:
         read = read.with_indications(Pairs.joined(*(read_indications(path, read.catalog) for path in indications)))
     held_out, dev_pairs = (read_pairs(path, read.catalog) if path else Pairs.joined() for path in (hold_out, dev))
-    return read, Job(plan, preset, seed, Runtime(**runtime), held_out, dev_pairs, study.dev_pairs(read.catalog))
+    hidden = Pairs.joined(held_out, dev_pairs)
+    true = Pairs.joined(*(read_indications(path, read.catalog) for path in (hold_out, dev) if path))
+    denied = hidden[~true.contains(hidden.drugs, hidden.diseases)]
+    return read, Job(plan, preset, seed, Runtime(**runtime), held_out, dev_pairs, denied, study.dev_pairs(read.catalog))

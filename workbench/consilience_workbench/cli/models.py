@@ -31,6 +31,7 @@ def train(
 ) -> None:
     """Train every method on a graph, and write a bundle."""
     from consilience.bundle.writer import check_destination, write_bundle
+    from consilience.graph.pairs import Pairs
     from consilience_workbench import training
     from consilience_workbench.cli.jobs import read_job
 
@@ -39,8 +40,10 @@ def train(
     what = (graph, targets, indications, hold_out, dev, methods, preset, changes, pykeen, tuned, seed)
     read, job = read_job(*what, device=device, ray_address=ray_address)
     job.require_untuned(job.held_out, "give `tune` the same --hold-out")
-    if unknown := (~read.catalog.indications.contains(job.held_out.drugs, job.held_out.diseases)).sum():
-        note(f"{unknown:,} --hold-out pairs are no indications in the graph; unless labelled, they count as true")
+    if unknown := (
+        ~Pairs.joined(read.catalog.indications, job.denied).contains(job.held_out.drugs, job.held_out.diseases)
+    ).sum():
+        note(f"{unknown:,} --hold-out pairs are no indications in the graph; `evaluate` will count them as true")
     with progress_display() as progress:
         trained = training.train(read, job, progress)
     digest = write_bundle(out, trained.graph, trained.parts, trained.manifest, force)

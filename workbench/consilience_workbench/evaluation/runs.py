@@ -39,10 +39,11 @@ def evaluate_bundle(
     progress: Progress,
 ) -> Figures:
     bundle, manifest = local.bundle, local.bundle.manifest
-    held_out, dev = (bundle.catalog.pairs(own) for own in (manifest.held_out, manifest.dev))
+    denied = set(manifest.denied)
+    held_out, dev = (
+        bundle.catalog.pairs([pair for pair in own if pair not in denied]) for own in (manifest.held_out, manifest.dev)
+    )
     answers, ignored = (dev, held_out) if on_dev else (held_out, dev)
-    false = Pairs.joined(*(own.pairs[~own.labels] for own in outside))
-    answers = answers[~false.contains(answers.drugs, answers.diseases)]
     if not len(answers) and not outside:
         option = "--dev" if on_dev else "--hold-out"
         raise InvalidInputError(f"this bundle was trained without {option}; train with it, or run `evaluate GRAPH`")
