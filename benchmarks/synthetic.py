@@ -21,7 +21,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from benchmarks.report import arguments
-from consilience.arrays import Floats, Ints
+from consilience.arrays import Floats, Ints, as_keys, from_keys
 
 TARGET = "indication"
 MECHANISMS = 300
@@ -63,12 +63,12 @@ class Kind(NamedTuple):
 
 
 def draw_edges(source: Kind, target: Kind, count: int, planted: float, random: np.random.Generator) -> Ints:
-    """So many distinct edges with no self loop, each as source << 32 | target."""
+    """So many distinct edges with no self loop, as keys."""
     keys = np.zeros(0, np.int64)
     while (missing := count - len(keys)) > 0:
         starts = source.pick(np.full(missing + missing // 4 + 100, -1), random)
         ends = target.pick(np.where(random.random(len(starts)) < planted, source.mechanism[starts], -1), random)
-        drawn = (starts << 32 | ends)[(ends >= 0) & ((starts != ends) | (source.name != target.name))]
+        drawn = as_keys(starts, ends)[(ends >= 0) & ((starts != ends) | (source.name != target.name))]
         new = np.setdiff1d(_distinct(drawn), keys, assume_unique=True)
         keys = np.r_[keys, random.permutation(new)[:missing]]
         planted *= 1 if len(new) else 0.9  # A small graph's mechanisms can be full.
@@ -116,7 +116,7 @@ def generate(counts: Path, out: Path, scale: float = 1, seed: int = 0) -> None:
                 target = target.only(DISEASES_WITH_INDICATIONS, random)
             room = np.count_nonzero(source.popularity) * np.count_nonzero(target.popularity) // 3
             keys = draw_edges(source, target, min(max(1, round(scale * total)), room), planted, random)
-            starts, ends = ids[head].take(keys >> 32), ids[tail].take(keys & 0xFFFFFFFF)
+            starts, ends = (ids[kind].take(own) for kind, own in zip((head, tail), from_keys(keys), strict=True))
             edges.write(pa.table({"source": starts, "relation": pa.repeat(relation, len(keys)), "target": ends}))
             if is_target:
                 with _writer(out / "test.tsv", "drug", "disease") as test:

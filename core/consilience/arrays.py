@@ -27,3 +27,14 @@ def as_shares(terms: Floats) -> Floats:
 def batches(items: T, size: int) -> list[T]:
     """Consecutive slices of at most `size` items."""
     return [items[start : start + size] for start in range(0, len(items), size)]  # type: ignore[misc]
+
+
+def as_keys(high: Ints, low: Ints) -> Ints:
+    """One number for each pair of 32-bit ones. Keys sort as their pairs do."""
+    keys: Ints = np.left_shift(high, 32, dtype=np.int64)
+    keys |= low
+    return keys
+
+
+def from_keys(keys: Ints) -> tuple[Ints, Ints]:
+    return keys >> 32, keys & 0xFFFFFFFF

@@ -109,7 +109,7 @@ class Training(Context):
 
     def seen(self, examples: Examples) -> Examples:
         """Those of the whole training's examples that this one may learn from."""
-        return examples[~self.hidden.contains(examples.pairs.drugs, examples.pairs.diseases)]
+        return examples[~self.hidden.contains(examples.pairs)]
 
     def once(self, key: object, make: Callable[["Training"], T]) -> T:
         """One result for all folds, of arrays, `Examples` and plain values. `key` must print alike in every run.

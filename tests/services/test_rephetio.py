@@ -101,7 +101,7 @@ def test_each_example_is_counted_on_the_graph_without_its_own_edges(tmp_path):
     graph, _ = random_graph(tmp_path, 0)
     metapaths, pairs = list_metapaths(graph.schema), Pairs.grid(Side.DRUG, np.arange(3), len(graph.catalog.diseases))
     features = left_out(Training(graph, Runtime()), pairs, metapaths, [0.4, 0.9])
-    assert graph.catalog.indications.contains(pairs.drugs, pairs.diseases).sum() > 3
+    assert graph.catalog.indications.contains(pairs).sum() > 3
     for row, pair in enumerate(pairs[own : own + 1] for own in range(len(pairs))):
         expected = PathCounter(graph.without(pair), Damped(0.4), Damped(0.9)).pairs(pair, metapaths)
         np.testing.assert_allclose(features[row], expected[0], rtol=1e-6)

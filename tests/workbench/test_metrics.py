@@ -68,7 +68,7 @@ def test_rank_tests_equal_scipys():
 @pytest.mark.parametrize("split", ["pair", "drug", "disease"])
 def test_folds_divide_the_indications_and_keep_a_node_together(starter, split):
     known, folds = starter.catalog.indications, split_indications(starter.catalog, split, 4, seed=1)
-    assert sum(own.contains(known.drugs, known.diseases) for own in folds).tolist() == [1] * len(known)
+    assert sum(own.contains(known) for own in folds).tolist() == [1] * len(known)
     for side in Side:
         apart = sum(len(np.unique(own.on(side))) for own in folds) == len(np.unique(known.on(side)))
         assert apart == (side == split)

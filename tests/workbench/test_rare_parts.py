@@ -163,7 +163,7 @@ def test_the_split_has_the_papers_shares_and_hides_every_edge_of_a_test_pair(fil
     catalog, gold = graph.catalog, graph.catalog.indications[:50]
     (train, validation, test), pairs, labels = protocol.split_graph(graph, gold, seed=1)
     assert (labels.sum(), (~labels).sum()) == (10, 10)
-    assert (catalog.indications.contains(pairs.drugs, pairs.diseases) == labels).all()
+    assert (catalog.indications.contains(pairs) == labels).all()
     assert [own.joins(catalog, gold).sum() for own in (train, validation, test)] == [30, 10, 10]
     assert not train.joins(catalog, pairs).any() and not validation.joins(catalog, pairs).any()
     assert len(train) + len(validation) + len(test) == len(Edges.of(graph))

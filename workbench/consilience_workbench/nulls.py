@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from consilience.answers import PathKind, Side
+from consilience.answers import Side
 from consilience.arrays import Array, Floats, Ints, batches
 from consilience.compiled import compiled
 from consilience.graph.graph import Graph
 from consilience.graph.schema import Schema, Step
 from consilience.metapaths.count import BLOCK, PathCounter
-from consilience.metapaths.listing import Metapath, list_metapaths, path_kind
+from consilience.metapaths.listing import Metapath, mechanism_metapaths
 from consilience.metapaths.permutation import permuted
 from consilience.metapaths.weights import DAMPING, Damped
 from consilience.methods import Part, Training
@@ -60,7 +60,7 @@ class _Groups(NamedTuple):
 def shown_metapaths(schema: Schema, parts: Iterable[Part]) -> list[Metapath]:
     """Those that the fitted methods use and, unless there are very many, all that a lead mechanism path may take."""
     used = {tuple(own) for part in parts for key in ("metapaths", "programs") for own in part.facts.get(key, ())}
-    mechanisms = [own for own in list_metapaths(schema) if used and path_kind(schema, own) is PathKind.MECHANISM]
+    mechanisms = mechanism_metapaths(schema) if used else []
     return sorted(used.union(mechanisms[:MOST_MECHANISMS]))
 
 

@@ -123,7 +123,7 @@ def _examples(
     known = whole.known(Side.DISEASE, columns.diseases).T
     for drugs in runs(np.argsort(whole.drugs.id_order), len(columns.diseases)):
         cells = Pairs.grid(Side.DRUG, drugs, len(columns.diseases))
-        cells = cells[masked.hidden.contains(cells.drugs, columns.diseases[cells.diseases])]
+        cells = cells[masked.hidden.contains(Pairs(cells.drugs, columns.diseases[cells.diseases]))]
         features = np.zeros((len(cells), len(methods), FEATURES), np.float32)
         for name, scale in scales.items():
             scores = tables[name][cells.drugs, cells.diseases]

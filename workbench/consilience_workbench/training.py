@@ -38,7 +38,7 @@ class Job:
     """For the p-values of paths. With 0 the bundle gives none."""
 
     def require_untuned(self, scored: Pairs, remedy: str) -> None:
-        if count := self.tuned_on.contains(scored.drugs, scored.diseases).sum():
+        if count := self.tuned_on.contains(scored).sum():
             raise InvalidInputError(
                 f"the --tuned settings were chosen by {count:,} of the pairs to be scored; {remedy}"
             )
@@ -55,7 +55,7 @@ class Trained:
 
 def training_graph(whole: Graph, job: Job) -> Graph:
     """The graph without the job's hidden pairs."""
-    if job.held_out.contains(job.dev.drugs, job.dev.diseases).any():
+    if job.held_out.contains(job.dev).any():
         raise InvalidInputError("--dev and --hold-out share pairs; held-out pairs must guide nothing")
     graph = whole.without(Pairs.joined(job.held_out, job.dev))
     if (count := len(graph.catalog.indications)) < LEAST_INDICATIONS:

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from consilience.answers import Side
@@ -31,4 +30,4 @@ class Tuned(BaseModel):
         """Those that this graph has. Settings may come from another."""
         drugs, diseases = (catalog.names[side] for side in Side)
         found = [(a, b) for drug, ill in self.dev for a in drugs.matches(drug) for b in diseases.matches(ill)]
-        return Pairs(*np.array(found, np.int64).reshape(-1, 2).T)
+        return Pairs.of(found)

@@ -38,7 +38,7 @@ def tune(whole: Graph, job: Job, folder: Path, trials: int, progress: Progress) 
     if not len(job.dev):
         job = replace(job, dev=split_indications(whole.without(job.held_out).catalog, "pair", 5, job.seed)[0])
     graph = training_graph(whole, job)
-    job = replace(job, dev=job.dev[~job.denied.contains(job.dev.drugs, job.dev.diseases)])
+    job = replace(job, dev=job.dev.without(job.denied))
     if (folder / SETTINGS).exists() and not (folder / JOURNAL).exists():
         raise InvalidInputError(f"{folder} holds a {SETTINGS} that is not from a study; choose another --out")
     folder.mkdir(parents=True, exist_ok=True)

@@ -74,7 +74,7 @@ class Catalog:
     def pairs(self, named: Sequence[tuple[str, str]]) -> Pairs:
         """Pairs given by name or id."""
         found = [(self.names[Side.DRUG].find(drug), self.names[Side.DISEASE].find(ill)) for drug, ill in named]
-        return Pairs(*np.array(found, np.int64).reshape(-1, 2).T)
+        return Pairs.of(found)
 
     def ids(self, pairs: Pairs) -> list[tuple[str, str]]:
         return [(self.drugs[a].id, self.diseases[b].id) for a, b in pairs]

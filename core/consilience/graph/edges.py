@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from consilience.arrays import Bools, Floats, Ints
+from consilience.arrays import Bools, Floats, Ints, as_keys
 from consilience.graph.catalog import Catalog
 from consilience.graph.graph import Graph
 from consilience.graph.links import Links
@@ -25,10 +25,9 @@ class Edges:
 
     @classmethod
     def of(cls, graph: Graph) -> "Edges":
-        offsets, parts = graph.catalog.nodes.offsets, []
+        parts = []
         for number, edge in enumerate(graph.schema.metaedges):
-            links = graph.links[2 * number]
-            sources, targets = links.rows() + offsets[edge.source], links.indices + offsets[edge.target]
+            sources, targets = graph.ends(number)
             once = (sources < targets) | (not edge.symmetric)
             parts.append(
                 (sources[once], np.full(once.sum(), number), targets[once], graph.confidences(2 * number)[once])
@@ -52,7 +51,7 @@ class Edges:
     def joins(self, catalog: Catalog, pairs: Pairs) -> Bools:
         """Which edges run between the two nodes of one of the pairs, in either direction."""
         ends = Pairs(catalog.drugs.numbers[pairs.drugs], catalog.diseases.numbers[pairs.diseases])
-        return ends.contains(self.sources, self.targets) | ends.contains(self.targets, self.sources)
+        return ends.contains(Pairs(self.sources, self.targets)) | ends.contains(Pairs(self.targets, self.sources))
 
     def largest_component(self, nodes: int) -> Bools:
         """Which of so many nodes these edges join into the largest connected piece."""
@@ -63,12 +62,11 @@ class Edges:
 
 def keep_edges(graph: Graph, kept: Edges) -> Graph:
     """The same nodes and indications, with only some of the graph's edges."""
-    offsets, masks = graph.catalog.nodes.offsets, {}
+    masks = {}
     for number, edge in enumerate(graph.schema.metaedges):
-        links, own = graph.links[2 * number], kept[kept.metaedges == number]
-        ends = np.stack([links.rows() + offsets[edge.source], links.indices + offsets[edge.target]])
+        ends, own = np.stack(graph.ends(number)), kept[kept.metaedges == number]
         sources, targets = np.sort(ends, axis=0) if edge.symmetric else ends
-        masks[number] = np.isin(sources << 32 | targets, own.sources << 32 | own.targets)
+        masks[number] = np.isin(as_keys(sources, targets), as_keys(own.sources, own.targets))
     return graph.filtered(masks)
 
 

@@ -52,6 +52,15 @@ class Graph:
         return len(self.links[2 * metaedge].indices) // (2 if self.schema.metaedges[metaedge].symmetric else 1)
 
     @property
+    def edge_total(self) -> int:
+        return sum(map(self.edge_count, range(len(self.schema.metaedges))))
+
+    def ends(self, metaedge: int) -> tuple[Ints, Ints]:
+        """The node numbers of each forward link's source and target."""
+        edge, links, offsets = self.schema.metaedges[metaedge], self.links[2 * metaedge], self.catalog.nodes.offsets
+        return links.rows() + offsets[edge.source], links.indices + offsets[edge.target]
+
+    @property
     def scored(self) -> bool:
         """Whether any edge has a confidence."""
         return any(table["confidence"].null_count < len(table) for table in self.annotations.values())
@@ -86,10 +95,8 @@ class Graph:
         for step in self.schema.direct_steps:
             stored = self.links[step & ~1]
             ends = (stored.indices, stored.rows()) if step & 1 else (stored.rows(), stored.indices)
-            pairs = self._as_pairs(step, *ends)
-            masks[step >> 1] = ~hidden.contains(pairs.drugs, pairs.diseases)
-        known = self.catalog.indications
-        return self.filtered(masks).with_indications(known[~hidden.contains(known.drugs, known.diseases)])
+            masks[step >> 1] = ~hidden.contains(self._as_pairs(step, *ends))
+        return self.filtered(masks).with_indications(self.catalog.indications.without(hidden))
 
     def with_indications(self, pairs: Pairs) -> "Graph":
         """The same edges, with these as the known indications."""

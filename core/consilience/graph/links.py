@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from consilience.arrays import Bools, Ints, frozen
+from consilience.arrays import Bools, Ints, as_keys, frozen
 
 
 class Links(NamedTuple):
@@ -16,11 +16,11 @@ class Links(NamedTuple):
     @classmethod
     def from_pairs(cls, rows: Ints, columns: Ints, height: int) -> "Links":
         """Build from distinct pairs in any order."""
-        return cls.from_keys(np.sort(rows.astype(np.int64) << 32 | columns), height)
+        return cls.from_keys(np.sort(as_keys(rows, columns)), height)
 
     @classmethod
     def from_keys(cls, keys: Ints, height: int) -> "Links":
-        """Build from each link's `row << 32 | column`, ascending."""
+        """Build from `as_keys(rows, columns)`, ascending."""
         indptr = np.zeros(height + 1, np.int32)
         np.cumsum(np.bincount(keys >> 32, minlength=height), out=indptr[1:])
         return cls(frozen(indptr), frozen(keys.astype(np.int32)))

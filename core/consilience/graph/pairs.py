@@ -1,21 +1,17 @@
 """Sets of drug-disease pairs, by position on the drug and disease axes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from consilience.answers import Side
-from consilience.arrays import Bools, Ints
+from consilience.arrays import Bools, Ints, as_keys, from_keys
 
 
 class PairSet(Protocol):
-    def contains(self, drugs: Ints, diseases: Ints) -> Bools: ...
-
-
-def _keys(drugs: Ints, diseases: Ints) -> Ints:
-    return drugs.astype(np.int64) << 32 | diseases
+    def contains(self, pairs: "Pairs") -> Bools: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +20,10 @@ class Pairs:
 
     drugs: Ints
     diseases: Ints
+
+    @classmethod
+    def of(cls, positions: Sequence[tuple[int, int]]) -> "Pairs":
+        return cls(*np.array(positions, np.int64).reshape(-1, 2).T)
 
     @classmethod
     def joined(cls, *lists: "Pairs") -> "Pairs":
@@ -61,13 +61,15 @@ class Pairs:
         starts = np.flatnonzero(np.diff(self.on(side)[order], prepend=-1))
         return [*np.split(order, starts[::together])[1:]]
 
-    def contains(self, drugs: Ints, diseases: Ints) -> Bools:
-        return np.isin(_keys(drugs, diseases), _keys(self.drugs, self.diseases))
+    def contains(self, pairs: "Pairs") -> Bools:
+        return np.isin(as_keys(pairs.drugs, pairs.diseases), as_keys(self.drugs, self.diseases))
+
+    def without(self, others: PairSet) -> "Pairs":
+        return self[~others.contains(self)]
 
     def distinct(self) -> "Pairs":
         """Each pair once, sorted by drug and then by disease."""
-        keys = np.unique(_keys(self.drugs, self.diseases))
-        return Pairs(keys >> 32, keys & 0xFFFFFFFF)
+        return Pairs(*from_keys(np.unique(as_keys(self.drugs, self.diseases))))
 
 
 @dataclass(frozen=True)
@@ -82,9 +84,10 @@ class Fold:
     count: int
     seed: int
 
-    def contains(self, drugs: Ints, diseases: Ints) -> Bools:
+    def contains(self, pairs: Pairs) -> Bools:
+        keys = as_keys(pairs.drugs, pairs.diseases).astype(np.uint64)
         # SplitMix64's output function.
-        mixed = _keys(drugs, diseases).astype(np.uint64) + np.uint64((self.seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
+        mixed = keys + np.uint64((self.seed + 1) * 0x9E3779B97F4A7C15 % 2**64)
         mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
         mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
         return np.asarray((mixed ^ mixed >> np.uint64(31)) % np.uint64(self.count) == self.index)

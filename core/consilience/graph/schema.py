@@ -78,6 +78,11 @@ class Schema:
         return tuple(sorted({self.end(step) for step in self.targets}))
 
     @cached_property
+    def end_kinds(self) -> frozenset[int]:
+        """Those of the drugs and of the diseases."""
+        return frozenset(self.drug_kinds + self.disease_kinds)
+
+    @cached_property
     def direct_steps(self) -> tuple[Step, ...]:
         """Every step that leads from a drug straight to a disease, the targets among them."""
         return tuple(s for s in self.steps if self.start(s) in self.drug_kinds and self.end(s) in self.disease_kinds)

@@ -52,8 +52,7 @@ class PathFilter:
 
 
 def chain_kind(schema: Schema, kinds: Sequence[int]) -> PathKind:
-    between = set(kinds[1:-1]) & {*schema.drug_kinds, *schema.disease_kinds}
-    return PathKind.SIMILARITY if between else PathKind.MECHANISM
+    return PathKind.MECHANISM if schema.end_kinds.isdisjoint(kinds[1:-1]) else PathKind.SIMILARITY
 
 
 def _by_kind(nodes: Sequence[tuple[int, int]]) -> dict[int, Ints]:

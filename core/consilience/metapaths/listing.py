@@ -31,6 +31,10 @@ def list_metapaths(schema: Schema, max_length: int = MAX_LENGTH, limit: int = MA
     return found
 
 
+def mechanism_metapaths(schema: Schema, max_length: int = MAX_LENGTH) -> list[Metapath]:
+    return [own for own in list_metapaths(schema, max_length) if path_kind(schema, own) is PathKind.MECHANISM]
+
+
 def _of_length(schema: Schema, length: int) -> Iterator[Metapath]:
     # onward[n][kind]: the steps out of that kind after which a disease is n more steps away.
     onward: list[dict[int, list[Step]]] = []
@@ -79,7 +83,7 @@ def node_kinds(schema: Schema, metapath: Metapath) -> list[int]:
 
 def motif(schema: Schema, kinds: Sequence[int]) -> Motif | None:
     def letters(kind: int) -> str:
-        if kind in schema.drug_kinds or kind in schema.disease_kinds:
+        if kind in schema.end_kinds:
             return "Dr" if kind in schema.drug_kinds else "Dz"
         return "G" if schema.kinds[kind].role is KindRole.GENE else "?"
 

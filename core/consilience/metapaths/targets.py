@@ -51,7 +51,7 @@ class TargetFinder:
 
     def __init__(self, graph: Graph) -> None:
         self._graph, self._schema, self._offsets = graph, graph.schema, graph.catalog.nodes.offsets
-        schema, ends = graph.schema, {*graph.schema.drug_kinds, *graph.schema.disease_kinds}
+        schema, ends = graph.schema, graph.schema.end_kinds
         self._first = [
             step for step in schema.steps if schema.start(step) in schema.drug_kinds and schema.end(step) not in ends
         ]

@@ -79,7 +79,7 @@ class Describer:
 
     def _shape(self, metapath: Metapath) -> Shape:
         schema = self._schema
-        kinds, ends = node_kinds(schema, metapath), {*schema.drug_kinds, *schema.disease_kinds}
+        kinds, ends = node_kinds(schema, metapath), schema.end_kinds
         return Shape(
             kinds,
             schema.abbreviate(*metapath),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from consilience.answers import Path
-from consilience.arrays import Floats, Ints, frozen
+from consilience.arrays import Floats, Ints, as_keys, frozen
 from consilience.graph.graph import Graph
 from consilience.graph.links import Links
 from consilience.graph.schema import Step
@@ -81,9 +81,9 @@ def _merge(graph: Graph, steps: Sequence[Step]) -> _Merged:
     schema = graph.schema
     steps = sorted(steps, key=lambda step: not {step, schema.reverse(step)} & set(schema.targets))
     links = [graph.links[step] for step in steps]
-    keys = np.concatenate([own.rows().astype(np.int64) << 32 | own.indices for own in links])
+    keys = np.concatenate([as_keys(own.rows(), own.indices) for own in links])
     supports = np.concatenate([graph.confidences(step) for step in steps])
     order = np.lexsort((-supports, keys))
     best = order[np.r_[True, np.diff(keys[order]) != 0]]
-    merged = Links.from_pairs(keys[best] >> 32, keys[best] & 0xFFFFFFFF, len(links[0].indptr) - 1)
+    merged = Links.from_keys(keys[best], len(links[0].indptr) - 1)
     return _Merged(merged, frozen(supports[best]), np.repeat(steps, [len(own.indices) for own in links])[best])

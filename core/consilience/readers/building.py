@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from consilience.arrays import Ints
+from consilience.arrays import Ints, as_keys
 from consilience.errors import InvalidInputError
 from consilience.graph.catalog import Catalog
 from consilience.graph.graph import Graph
@@ -136,14 +136,8 @@ def _oriented(triples: Triples, rows: dict[_Key, Ints], roles: list[KindRole]) -
 
 
 def _mirrored(triples: Triples, rows: Ints, others: Ints) -> bool:
-    keys = _keys(triples.source[rows], triples.target[rows]), _keys(triples.target[others], triples.source[others])
+    keys = as_keys(triples.source[rows], triples.target[rows]), as_keys(triples.target[others], triples.source[others])
     return np.array_equal(_distinct(keys[0]), _distinct(keys[1]))
-
-
-def _keys(starts: Ints, ends: Ints) -> Ints:
-    keys: Ints = np.left_shift(starts, 32, dtype=np.int64)
-    keys |= ends
-    return keys
 
 
 def _distinct(keys: Ints) -> Ints:
@@ -161,11 +155,11 @@ def _link(
     starts, ends = index.take(triples.source.take(rows)), index.take(triples.target.take(rows))
     starts[turned], ends[turned] = ends[turned], starts[turned].copy()
     symmetric = key.source == key.target and triples.vocabulary.is_symmetric(key.relation)
-    ways = [] if symmetric else [_distinct(_keys(starts, ends)), _distinct(_keys(ends, starts))]
+    ways = [] if symmetric else [_distinct(as_keys(starts, ends)), _distinct(as_keys(ends, starts))]
     if symmetric or (key.source == key.target and np.array_equal(ways[0], ways[1])):
         starts, ends, rows = np.r_[starts, ends], np.r_[ends, starts], np.r_[rows, rows]
-        ways = ways[:1] or [_distinct(_keys(starts, ends))]
-    notes = triples.annotations and _merge_annotations(_take(triples.annotations, rows), _keys(starts, ends))
+        ways = ways[:1] or [_distinct(as_keys(starts, ends))]
+    notes = triples.annotations and _merge_annotations(_take(triples.annotations, rows), as_keys(starts, ends))
     return [Links.from_keys(own, sizes[kind]) for own, kind in zip(ways, key[1:], strict=False)], notes
 
 

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from consilience.arrays import Array, Bools, Floats, Ints
+from consilience.arrays import Array, Bools, Floats, Ints, as_keys, from_keys
 from consilience.errors import InvalidInputError
 from consilience.readers.gnbr_files import chunks, headings
 from consilience.readers.gnbr_themes import GENE, THEMES, Category
@@ -34,7 +34,7 @@ def read_gnbr(release: Mapping[Category, tuple[Path, Path]]) -> Triples:
         tally = _tally(category, _Scores(themes, category), sentences, nodes, left_out)
         for place, theme in enumerate(category.themes):
             pairs, table = tally.edges(place)
-            ends.append(np.stack([pairs >> 32, pairs & 0xFFFFFFFF]).astype(np.int32))
+            ends.append(np.stack(from_keys(pairs)).astype(np.int32))
             relations.append(np.full(len(pairs), list(THEMES).index(theme), np.int8))
             annotations.append(table)
     if not sum(map(len, relations)):
@@ -68,7 +68,7 @@ def _tally(category: Category, scores: "_Scores", path: Path, nodes: "_Nodes", l
         # A cell may hold several ids. The sentence then counts for each pairing of them.
         rows, sources = nodes.read(category.kinds[0], chunk["id0"], chunk["name0"])
         places, targets = nodes.read(category.kinds[1], chunk["id1"].take(rows), chunk["name1"].take(rows))
-        rows, pairs = rows[places], sources[places] << 32 | targets
+        rows, pairs = rows[places], as_keys(sources[places], targets)
         left_out["sentences_without_an_id"] += len(chunk) - len(np.unique(rows))
         tally.add(pairs, scores.values[paths[rows]], pmids[rows])
     return tally
@@ -176,7 +176,7 @@ class _Tally:
             table.resize((len(self._pairs), *table.shape[1:]), refcheck=False)
         cells = self._rows[_find(self._pairs, distinct)][place, None] * scores.shape[1] + np.arange(scores.shape[1])
         np.add.at(self._sums.reshape(-1), cells.ravel(), scores.astype(np.float64).ravel())
-        packed = np.where(scores > 0, scores.view(np.int32).astype(np.int64) << 32 | pmids[:, None], 0)
+        packed = np.where(scores > 0, as_keys(scores.view(np.int32), pmids[:, None]), 0)
         np.maximum.at(
             self._strongest.reshape(-1), (cells * REFERENCES + pmids[:, None] % REFERENCES).ravel(), packed.ravel()
         )
@@ -187,7 +187,7 @@ class _Tally:
         rows = self._rows[supported]
         levels, level = np.unique(self._sums[rows, theme], return_inverse=True)
         strongest = np.sort(self._strongest[rows, theme], axis=1)[:, ::-1]
-        pmids = [pa.array(own & 0xFFFFFFFF, mask=own == 0).cast(pa.string()) for own in strongest.T]
+        pmids = [pa.array(from_keys(own)[1], mask=own == 0).cast(pa.string()) for own in strongest.T]
         references = pc.binary_join_element_wise(*pmids, "|", null_handling="skip")
         return self._pairs[supported], pa.table(
             {"confidence": (level + 1) / max(len(levels), 1), "references": references}

@@ -57,7 +57,7 @@ class Reading:
 
     @property
     def edges(self) -> int:
-        return sum(map(self.graph.edge_count, range(len(self.graph.schema.metaedges))))
+        return self.graph.edge_total
 
     @property
     def duplicates(self) -> int:
@@ -137,7 +137,7 @@ def _near_duplicates(graph: Graph) -> list[str]:
     schema, known, found = graph.schema, graph.catalog.indications, []
     for step in (own for own in schema.direct_steps if own not in schema.targets and len(known)):
         pairs = graph.direct_pairs(step)
-        shared = int(np.count_nonzero(known.contains(pairs.drugs, pairs.diseases)))
+        shared = int(np.count_nonzero(known.contains(pairs)))
         if shared >= NEAR_DUPLICATE * min(len(known), max(len(pairs), len(known) / 5)):
             found.append(
                 f"{schema.edge(step).relation} ({schema.abbreviate(step)}) nearly duplicates the target: {shared:,} of "

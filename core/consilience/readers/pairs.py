@@ -91,4 +91,4 @@ def _resolved(table: Table, catalog: Catalog) -> Pairs:
         except ConsilienceError as error:
             hint = "" if row or table.has_header else " If this line is a header, call the columns drug and disease."
             raise table.error(row, f"{error}{hint}") from None
-    return Pairs(*np.array(positions, np.int64).T)
+    return Pairs.of(positions)

@@ -34,7 +34,7 @@ def split_pairs(catalog: Catalog, triples: Triples, parts: Mapping[str, slice]) 
                 pairs.append(Pairs(drugs, diseases)[fitting])
         found[part] = Pairs.joined(*pairs).distinct()
     if len(found) == 2:
-        found["valid"] = found["valid"][~found["test"].contains(found["valid"].drugs, found["valid"].diseases)]
+        found["valid"] = found["valid"].without(found["test"])
     return found, others
 
 

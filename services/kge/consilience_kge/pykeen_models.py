@@ -47,9 +47,8 @@ def model_class(name: str) -> Any:
 def labelled_triples(graph: Graph) -> TriplesFactory:
     """The graph under its own ids. A relation that joins several pairs of kinds gets a label for each."""
     schema, nodes, parts = graph.schema, graph.catalog.nodes, []
-    for number, edge in enumerate(schema.metaedges):
-        links = graph.links[2 * number]
-        heads, tails = links.rows() + nodes.offsets[edge.source], links.indices + nodes.offsets[edge.target]
+    for number in range(len(schema.metaedges)):
+        heads, tails = graph.ends(number)
         parts.append(np.stack([heads, np.full(len(heads), number), tails], axis=1, dtype=np.int64))
     names = [edge.relation for edge in schema.metaedges]
     labels = [name if names.count(name) == 1 else f"{name}_{schema.abbreviate(2 * n)}" for n, name in enumerate(names)]
@@ -137,7 +136,7 @@ def imported_scores(training: Training, settings: PykeenSettings) -> Floats:
     held_out = training.held_out
     ends = numbers[Side.DRUG][held_out.drugs], numbers[Side.DISEASE][held_out.diseases]
     heads, _, tails = triples.mapped_triples.numpy().T
-    seen = Pairs(np.r_[heads, tails], np.r_[tails, heads]).contains(*ends) & (ends[0] >= 0) & (ends[1] >= 0)
+    seen = Pairs(np.r_[heads, tails], np.r_[tails, heads]).contains(Pairs(*ends)) & (ends[0] >= 0) & (ends[1] >= 0)
     if seen.any():
         raise InvalidInputError(f"the run in {folder} was trained on edges between {seen.sum():,} of the hidden pairs")
     device = choose_device(training.runtime.device)

@@ -30,15 +30,13 @@ class Sampler:
 
     def __init__(self, graph: Graph, metaedges: Sequence[int], recipe: Recipe, device: torch.device) -> None:
         offsets, edges = graph.catalog.nodes.offsets, [graph.schema.metaedges[number] for number in metaedges]
-        links = [graph.links[2 * number] for number in metaedges]
-        sources = [own.rows() + int(offsets[edge.source]) for edge, own in zip(edges, links, strict=True)]
-        targets = [own.indices + int(offsets[edge.target]) for edge, own in zip(edges, links, strict=True)]
-        counts = np.array([len(own.indices) for own in links])
+        sources, targets = zip(*map(graph.ends, metaedges), strict=True)
+        counts = np.array(list(map(len, sources)))
         # A symmetric edge is stored both ways, so each draw of one already stands for both directions.
         chances = np.where(counts > 0, counts ** float(recipe.step_exponent), 0) / [1 + e.symmetric for e in edges]
         kinds = np.array([[edge.target, edge.source] for edge in edges]).T
         self._recipe = recipe
-        self._ends = [torch.from_numpy(np.concatenate(ends)).to(device) for ends in (sources, targets)]
+        self._ends = [torch.from_numpy(np.concatenate(ends, dtype=np.int32)).to(device) for ends in (sources, targets)]
         self._metaedges, self._chances, self._edges, *self._kinds = (
             torch.tensor(np.array(own), device=device)
             for own in (

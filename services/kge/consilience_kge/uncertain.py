@@ -73,7 +73,7 @@ def fit_ukge(training: Training, settings: UkgeSettings) -> Part:
 def fit_until_stale(training: Training, graph: Graph, validation: Edges, settings: UkgeSettings) -> Fitted:
     """Train on `graph` until the error on the validation edges, and on one negative for each, stops falling."""
     metaedges, device = range(len(graph.schema.metaedges)), choose_device(training.runtime.device)
-    if not len(validation) or not any(map(graph.edge_count, metaedges)):
+    if not len(validation) or not graph.edge_total:
         raise NotApplicableError("the graph has too few edges to set some aside for validation")
     negatives = _corrupted(graph, validation, training.seed)
     errors: list[float] = []

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from consilience.answers import PathKind, Side
+from consilience.answers import Side
 from consilience.arrays import Array, Floats, batches
 from consilience.examples import Examples, sample_diseases, thin
 from consilience.graph.pairs import Fold, Pairs
-from consilience.metapaths.listing import Metapath, list_metapaths, path_kind
+from consilience.metapaths.listing import Metapath, list_metapaths, mechanism_metapaths
 from consilience.methods import Part, Training
 from consilience.progress import tracked
 from consilience_rephetio.analogies import Analogies
@@ -66,7 +66,7 @@ def _boosted_examples(
     examples.features[:, :counted] = left_out(training, pairs, metapaths, DAMPINGS)
     fixed = workers.share(_fixed(training, settings.names))
     folds = [Fold(index, settings.folds, training.seed) for index in range(settings.folds)]
-    members = [fold.contains(pairs.drugs, pairs.diseases) for fold in folds]
+    members = [fold.contains(pairs) for fold in folds]
     results = workers.run(
         partial(_describe, fixed, fold, pairs[rows]) for fold, rows in zip(folds, members, strict=True)
     )
@@ -101,10 +101,7 @@ def _describe(fixed: Callable[[], Fixed], fold: Fold, pairs: Pairs, worker: Work
 
 
 def _mechanism_examples(settings: MechanismSettings, training: Training) -> tuple[list[Metapath], Examples]:
-    schema = training.graph.schema
-    listed = [
-        own for own in list_metapaths(schema, settings.max_length) if path_kind(schema, own) is PathKind.MECHANISM
-    ]
+    listed = mechanism_metapaths(training.graph.schema, settings.max_length)
     metapaths = select_metapaths(training, listed, DAMPINGS[0], settings.metapaths)
     pairs, labels = sample_pairs(training.catalog, settings.negatives, len(DAMPINGS) * len(metapaths), training.seed)
     return metapaths, Examples(pairs, labels, np.ones(len(pairs)), left_out(training, pairs, metapaths, DAMPINGS))

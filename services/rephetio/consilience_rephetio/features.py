@@ -51,6 +51,6 @@ def _count(
 def _degree_ratios(graph: Graph, step: Step, pairs: Pairs) -> list[Floats]:
     """For the drug and for the disease: its degree along a direct step, over that without the pair's edge."""
     joined = graph.direct_pairs(step)
-    own = joined.contains(pairs.drugs, pairs.diseases)
+    own = joined.contains(pairs)
     degrees = (np.bincount(joined.on(s), minlength=len(graph.catalog.axis(s)))[pairs.on(s)] for s in Side)
     return [np.where(own, degree / np.maximum(degree - 1, 1), 1) for degree in degrees]

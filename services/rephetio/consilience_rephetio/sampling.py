@@ -32,4 +32,4 @@ def sample_pairs(
     cells = len(drugs) * diseases
     drawn = random.choice(cells, min(cells, other_pairs(negatives, len(known), features)), replace=False)
     pairs = Pairs.joined(known, Pairs(drugs[drawn // diseases], drawn % diseases)).distinct()
-    return pairs, known.contains(pairs.drugs, pairs.diseases)
+    return pairs, known.contains(pairs)

@@ -43,5 +43,5 @@ def read_job(
             raise InvalidInputError("--hold-out supplied: the graph's test file has no edge of the target")
         dev_pairs, true = Pairs.joined(dev_pairs, valid), Pairs.joined(true, held_out, valid)
     hidden = Pairs.joined(held_out, dev_pairs)
-    denied = hidden[~true.contains(hidden.drugs, hidden.diseases)]
+    denied = hidden.without(true)
     return read, Job(plan, preset, seed, Runtime(**runtime), held_out, dev_pairs, denied, study.dev_pairs(read.catalog))

@@ -46,9 +46,7 @@ def train(
     what = (named, indications, hold_out, dev, methods, preset, changes, pykeen, tuned, seed)
     read, job = read_job(*what, device=device, ray_address=ray_address)
     job.require_untuned(job.held_out, "give `tune` the same --hold-out")
-    if unknown := (
-        ~Pairs.joined(read.catalog.indications, job.denied).contains(job.held_out.drugs, job.held_out.diseases)
-    ).sum():
+    if unknown := (~Pairs.joined(read.catalog.indications, job.denied).contains(job.held_out)).sum():
         note(f"{unknown:,} --hold-out pairs are no indications in the graph; `evaluate` will count them as true")
     try:
         with checkpoints(out) as kept, progress_display() as progress:

@@ -23,10 +23,10 @@ def outside_figures(trial: Trial, sets: Sequence[Labelled], seed: int) -> dict[s
         Pairs.joined(*(own.pairs[own.labels == label] for own in sets)).distinct() for label in (True, False)
     )
     listed = Pairs.joined(positives, negatives).distinct()
-    pairs = listed[~trial.local.bundle.catalog.indications.contains(listed.drugs, listed.diseases)]
+    pairs = listed.without(trial.local.bundle.catalog.indications)
     if not len(pairs):
         raise InvalidInputError("every outside pair is a training indication, so there is nothing to measure")
-    labels = positives.contains(pairs.drugs, pairs.diseases)
+    labels = positives.contains(pairs)
     drugs, queries = np.unique(pairs.drugs, return_inverse=True)
     scores: dict[str, Floats] = defaultdict(lambda: np.zeros(len(pairs)))
     places: dict[str, Floats] = defaultdict(lambda: np.zeros(len(pairs)))

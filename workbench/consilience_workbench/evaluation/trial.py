@@ -74,7 +74,5 @@ class Trial:
         """Queries by candidates: the answers, and the pairs that are no indication of any kind."""
         known = self.local.bundle.catalog.known(side, queries)
         grid = Pairs.grid(side, queries, known.shape[1])
-        answers, ignored = (
-            own.contains(grid.drugs, grid.diseases).reshape(known.shape) for own in (self.answers, self.ignored)
-        )
+        answers, ignored = (own.contains(grid).reshape(known.shape) for own in (self.answers, self.ignored))
         return answers, ~(known | answers | ignored)

@@ -37,7 +37,7 @@ def novel_pairs(graph: Graph, ranker: Ranker, diseases: Ints, top: int, each: in
             Pairs.grid(Side.DISEASE, block, len(graph.catalog.drugs)),
             ranker.score(Side.DISEASE, block).ravel(),
         )
-        novel = np.isfinite(table) & ~stated.contains(grid.drugs, grid.diseases)
+        novel = np.isfinite(table) & ~stated.contains(grid)
         by_disease = np.where(novel, table, np.nan).reshape(len(block), -1)
         novel &= (np.argsort(np.argsort(-by_disease, kind="stable")) < each).ravel()
         best, scores = Pairs.joined(best, grid[novel]), np.r_[scores, table[novel]]

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from consilience.arrays import Floats, Ints
+from consilience.arrays import Floats, Ints, as_keys
 from consilience.errors import InvalidInputError
 from consilience.graph.links import Links
 from consilience.readers.tables import NUMBER, read_table
@@ -51,8 +51,8 @@ def read_network(path: Path, least_score: int) -> Network:
     spellings = pc.unique(ends)
     identifiers, numbers = np.unique(list(map(gene_identifier, spellings.to_pylist())), return_inverse=True)
     one, other = numbers[pc.index_in(ends, spellings).to_numpy()].reshape(2, -1)
-    keys = np.unique(np.r_[one << 32 | other, other << 32 | one])
-    return Network(identifiers.tolist(), Links.from_pairs(keys >> 32, keys & 0xFFFFFFFF, len(identifiers)))
+    keys = np.unique(np.r_[as_keys(one, other), as_keys(other, one)])
+    return Network(identifiers.tolist(), Links.from_keys(keys, len(identifiers)))
 
 
 def random_walks(links: Links, seed: int) -> Ints:

@@ -53,7 +53,7 @@ def split_graph(graph: Graph, gold: Pairs, seed: int) -> Split:
     cells = len(drugs) * len(diseases)
     drawn = random.choice(cells, min(cells, len(positives) + len(catalog.indications)), replace=False)
     others = Pairs(drugs[drawn // len(diseases)], diseases[drawn % len(diseases)])
-    negatives = others[~catalog.indications.contains(others.drugs, others.diseases)][: len(positives)]
+    negatives = others.without(catalog.indications)[: len(positives)]
     if not len(negatives):
         raise NotApplicableError("every pairing of the gold drugs and diseases is a known indication")
 

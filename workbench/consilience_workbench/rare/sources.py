@@ -8,8 +8,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from consilience.answers import Side
 from consilience.errors import InvalidInputError
 from consilience.graph.catalog import Catalog
@@ -88,7 +86,7 @@ class Sources:
             self._tally(path, what, ("drug", "disease"), links, found)
             pairs += [pair for own in found for pair in product(*own)]
             diseases += [disease for _, disease in links]
-        return Pairs(*np.array(pairs, np.int64).T).distinct(), diseases
+        return Pairs.of(pairs).distinct(), diseases
 
     def _read_genes(self, network: Network, files: Files) -> None:
         nodes = self._catalog.nodes
