@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import rankdata
 
 from consilience.lru import Lru
-from consilience.ranking import best_first, ranks, ranks_at
+from consilience.ranks import best_first, ranks, ranks_at
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -12,7 +12,7 @@ from pykeen.nn import modules
 from consilience.answers import Side
 from consilience.errors import InvalidInputError
 from consilience.methods import Runtime, Training
-from consilience.ranking import ranks
+from consilience.ranks import ranks
 from consilience_kge import schedules
 from consilience_kge.forms import FORMS
 from consilience_kge.gradients import SoftmaxLoss

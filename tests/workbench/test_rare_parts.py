@@ -10,13 +10,14 @@ from consilience.graph.edges import Edges
 from consilience.readers.graphs import read_graph
 from consilience_workbench.rare import protocol
 from consilience_workbench.rare.candidates import proximities
-from consilience_workbench.rare.identifiers import CrossReferences, Resolver, identifier
+from consilience_workbench.rare.identifiers import identifier
 from consilience_workbench.rare.links import DISEASE, DRUG, GENE, read_links
 from consilience_workbench.rare.matching import match_disorders
 from consilience_workbench.rare.network import node2vec, random_walks, read_network
 from consilience_workbench.rare.orphanet import read_orphanet
 from consilience_workbench.rare.priority import cut
 from consilience_workbench.rare.proximity import Proximity
+from consilience_workbench.rare.references import CrossReferences, Resolver
 from consilience_workbench.rare.sources import Files, Sources
 from tests.rare_support import write_literature, write_table
 from tests.support import write_graph

@@ -19,7 +19,7 @@ from consilience.errors import InvalidInputError
 from consilience.files import replacing, require_writable
 from consilience.methods import Context, Part, Runtime
 from consilience.progress import Progress, tracked
-from consilience.ranking import best_first, ranks
+from consilience.ranks import best_first, ranks
 from consilience.requests import RankSettings
 from consilience_ensemble.fusion import Fusion
 from consilience_ensemble.stack import STACK

@@ -2,27 +2,20 @@
 
 import fcntl
 import hashlib
-import json
 import os
 import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from consilience.bundle.manifest import checksum
+from consilience.bundle.values import read_value, write_value
 from consilience.errors import InvalidInputError
-from consilience.examples import Examples
 from consilience.files import replacing
-from consilience.graph.pairs import Pairs
 from consilience.methods import Part, Training
-
-INDEX = "index.json"
-_RECORDS = {own.__name__: own for own in (Part, Examples, Pairs)}
 
 
 class Checkpoints:
@@ -38,14 +31,14 @@ class Checkpoints:
         key = hashlib.sha256(f"{training.shared(_fingerprint)} {settings}".encode()).hexdigest()
         step = self.folder / f"{name}-{key[:16]}"
         with suppress(OSError, ValueError, KeyError):
-            part, results = _read(step)
+            part, results = read_value(step)
             training.results |= {key: _giving(own) for key, own in results.items()}
             self.reused.append(name)
             return part  # type: ignore[no-any-return]
         shutil.rmtree(step, ignore_errors=True)
         before, part = set(training.results), fit()
         with replacing(step, folder=True) as scratch:
-            _write(scratch, (part, {key: give() for key, give in training.results.items() if key not in before}))
+            write_value(scratch, (part, {key: give() for key, give in training.results.items() if key not in before}))
         return part
 
 
@@ -94,45 +87,3 @@ def _fingerprint(training: Training) -> str:
         for source in sorted(Path(sys.modules[name].__path__[0]).rglob("*.py")):
             digest.update(source.read_bytes())
     return digest.hexdigest()
-
-
-def _write(folder: Path, value: object) -> None:
-    """As arrays and JSON, like a bundle."""
-    from scipy import sparse
-
-    checksums: list[str] = []
-
-    def described(own: Any) -> Any:
-        if isinstance(own, np.ndarray):
-            np.save(path := folder / f"{len(checksums)}.npy", own, allow_pickle=False)
-            checksums.append(checksum(path))
-            return {"array": [path.name, checksums[-1]]}
-        if isinstance(own, sparse.csr_array):
-            return {"sparse": described([(own.data, own.indices, own.indptr), own.shape])}
-        if type(own) in _RECORDS.values():
-            return {type(own).__name__: described(list(vars(own).values()))}
-        if isinstance(own, dict | tuple):
-            return {"dict": described(list(own.items()))} if isinstance(own, dict) else {"tuple": described(list(own))}
-        return list(map(described, own)) if isinstance(own, list) else own
-
-    folder.mkdir()
-    text = json.dumps(described(value))
-    (folder / INDEX).write_text(json.dumps([hashlib.sha256(text.encode()).hexdigest(), text]), encoding="utf-8")
-
-
-def _read(folder: Path) -> Any:
-    from scipy import sparse
-
-    def made(own: dict[str, Any]) -> Any:
-        [(kind, content)] = own.items()
-        if kind == "array":
-            if checksum(folder / content[0]) != content[1]:
-                raise ValueError(content[0])
-            return np.load(folder / content[0], allow_pickle=False)
-        return {"dict": dict, "tuple": tuple}[kind](content) if kind in ("dict", "tuple") else makers[kind](*content)
-
-    makers: dict[str, Callable[..., object]] = {**_RECORDS, "sparse": sparse.csr_array}
-    digest, text = json.loads((folder / INDEX).read_bytes())
-    if digest != hashlib.sha256(text.encode()).hexdigest():
-        raise ValueError(INDEX)
-    return json.loads(text, object_hook=made)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from consilience.errors import InvalidInputError
 from consilience.readers import formats
+from consilience.readers.archives import ARCHIVE
 from consilience.readers.delimited import HEADER_FILE
 from consilience.readers.formats import NEO4J, PRIMEKG, TRIPLES, Format
-from consilience.readers.streams import ARCHIVE, PACKED
+from consilience.readers.streams import PACKED
 from consilience.readers.tables import first_cells, has_header
 
 TABLE_NAME = re.compile(rf"[^.~].*\.((tsv|csv|sif|txt|tab|jsonl|ndjson){PACKED}|parquet|pq)", re.IGNORECASE)

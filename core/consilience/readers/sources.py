@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from consilience.errors import InvalidInputError
 from consilience.readers import primekg
+from consilience.readers.archives import ARCHIVE, naming_archive, unpacked
 from consilience.readers.edge_tables import read_edges
 from consilience.readers.folders import USEFUL_NAME, Choice, Files, find_files
 from consilience.readers.formats import PRIMEKG
@@ -16,8 +17,8 @@ from consilience.readers.gnbr import read_gnbr
 from consilience.readers.gnbr_files import find_release
 from consilience.readers.metagraph import read_metagraph
 from consilience.readers.node_tables import read_nodes
+from consilience.readers.roles import read_roles
 from consilience.readers.spellings import with_one_spelling
-from consilience.readers.streams import ARCHIVE, unpacked
 from consilience.readers.tables import line_error
 from consilience.readers.triples import Triples, joined
 from consilience.readers.vocabulary import DRKG_RELATION, Vocabulary
@@ -45,11 +46,7 @@ def read_source(path: Path, choice: Choice) -> Source:
     if ARCHIVE.fullmatch(path.name) and not path.is_dir():
         with unpacked(path, USEFUL_NAME) as folder:
             source = read_source(folder, choice)
-
-        def error(row: int, cause: str) -> InvalidInputError:
-            return InvalidInputError(str(source.error(row, cause)).replace(str(folder), str(path)))
-
-        return replace(source, error=error)
+        return replace(source, error=lambda row, cause: naming_archive(source.error(row, cause), folder, path))
     if choice.name in (None, "gnbr") and path.is_dir() and (release := find_release(path)):
         names = [file.name for files in release.values() for file in files]
         return Source(read_gnbr(release), Origin("gnbr", names), lambda _, cause: InvalidInputError(f"{path}: {cause}"))
@@ -76,7 +73,7 @@ def _read_tables(path: Path, files: Files, asked: str | None) -> Source:
     triples = joined(parts)
     if form.name == PRIMEKG.name:
         triples = primekg.interpret(triples, path)
-    told = [Vocabulary.read_roles(files.roles)] if files.roles else []
+    told = [read_roles(files.roles)] if files.roles else []
     told += [read_metagraph(files.metagraph)] if files.metagraph else []
     triples = with_one_spelling(replace(triples, vocabulary=Vocabulary.joined([*told, triples.vocabulary])))
 

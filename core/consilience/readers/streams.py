@@ -4,10 +4,7 @@ import codecs
 import csv
 import io
 import lzma
-import re
-import shutil
 import tarfile
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator
@@ -27,7 +24,6 @@ QUOTED_LINES = 1000
 """A block is extended by up to so many lines, so that it does not end inside a quoted cell."""
 
 PACKED = r"(\.(gz|bz2|xz|zst|zip))?"
-ARCHIVE = re.compile(r".*\.(zip|tgz|tar(\.(gz|bz2|xz|zst))?)", re.IGNORECASE)
 _CODECS = {".gz": "gzip", ".tgz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 _DAMAGE = (OSError, EOFError, csv.Error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
 
@@ -90,7 +86,7 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
             stream = lzma.LZMAFile(file)  # noqa: SIM115
         elif suffix == ".zip":
             archive = zipfile.ZipFile(file)
-            if len(members := _zipped(path, archive)) != 1:
+            if len(members := zipped(path, archive)) != 1:
                 raise InvalidInputError(f"{path} holds {len(members)} files; unpack it, and name one")
             stream = archive.open(members[0])
         else:
@@ -116,44 +112,13 @@ def blocks(path: Path, size: int = MAX_LINE_BYTES) -> Generator[bytearray]:
             yield block
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
 
 
-def _zipped(path: Path, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    members = [own for own in archive.infolist() if not own.is_dir() and not _is_hidden(own.filename)]
+def zipped(path: Path, archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    members = [own for own in archive.infolist() if not own.is_dir() and not is_hidden(own.filename)]
     if any(own.flag_bits & 1 for own in members):
         raise InvalidInputError(f"{path} has a password; unpack it first")
     check_expansion(path, path.stat().st_size, sum(own.file_size for own in members))
     return members
-
-
-def _members(path: Path) -> Iterator[tuple[str, IO[bytes]]]:
-    if path.suffix.lower() == ".zip":
-        with zipfile.ZipFile(path) as archive:
-            yield from ((own.filename, archive.open(own)) for own in _zipped(path, archive))
-        return
-    with opened(path) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
-        for own in tar:
-            if own.isfile() and not own.issparse() and not _is_hidden(own.name) and (content := tar.extractfile(own)):
-                yield own.name, content
-
-
-@contextmanager
-def unpacked(path: Path, wanted: re.Pattern[str]) -> Iterator[Path]:
-    """A scratch folder with the archive's topmost files of the wanted names. Errors within name the archive."""
-    with tempfile.TemporaryDirectory(prefix="consilience-") as scratch:
-        with reading(path):
-            for name, content in _members(path):
-                if wanted.fullmatch(PurePosixPath(name).name):
-                    target = Path(scratch, name.lstrip("/"))
-                    target.parent.mkdir(parents=True, exist_ok=True)
-                    with target.open("wb") as file:
-                        shutil.copyfileobj(content, file, 1 << 20)
-        folder = Path(scratch)
-        while len(entries := list(folder.iterdir())) == 1 and entries[0].is_dir():
-            folder = entries[0]
-        try:
-            yield folder
-        except InvalidInputError as error:
-            raise InvalidInputError(str(error).replace(str(folder), str(path))) from None

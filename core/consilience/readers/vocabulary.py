@@ -3,12 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import TypeVar
 
 from consilience.graph.schema import KindRole, RelationRole
 from consilience.readers.gnbr_themes import THEMES
-from consilience.readers.tables import read_table
 
 CODE = re.compile(r"(?P<source>[A-Z]+)(?P<letters>[a-z]+)(?P<directed>>?)(?P<target>[A-Z]+)")
 """Hetionet's way to name a metaedge, such as CtD or Gr>G."""
@@ -169,16 +167,6 @@ class Vocabulary:
     def joined(cls, parts: Sequence["Vocabulary"]) -> "Vocabulary":
         """The first to say something counts."""
         return cls(*({k: v for own in reversed(parts) for k, v in getattr(own, f.name).items()} for f in fields(cls)))
-
-    @classmethod
-    def read_roles(cls, path: Path) -> "Vocabulary":
-        table = read_table(path, {"name": "name|kind|relation", "role": "role"}, required=2)
-        roles = [role.lower() for role in table.columns["role"].to_pylist()]
-        for row, role in enumerate(roles):
-            if role not in {*KindRole, *RelationRole}:
-                choices = f"kinds take {', '.join(KindRole)}; relations take {', '.join(RelationRole)}"
-                raise table.error(row, f"{role!r} is no role: {choices}")
-        return cls(dict(zip(table.columns["name"].to_pylist(), roles, strict=True)))
 
     def wording(self, relation: str) -> str:
         return self.verbs.get(relation, relation)

@@ -11,7 +11,7 @@ from consilience.backend import Backend, Cut, Scored
 from consilience.errors import InvalidInputError
 from consilience.metapaths.filters import PathFilter
 from consilience.metapaths.trails import Describer
-from consilience.ranking import best_first, ranks
+from consilience.ranks import best_first, ranks
 from consilience.requests import MAX_PAIRS, MAX_TOP, ExplainSettings, check_range, choose_methods
 from consilience.rpc import convert
 from consilience.rpc.admission import Gate, in_thread

@@ -16,7 +16,7 @@ from consilience.bundle.reader import Bundle
 from consilience.errors import InvalidInputError
 from consilience.metapaths.filters import PathFilter
 from consilience.metapaths.trails import Describer
-from consilience.ranking import best_first
+from consilience.ranks import best_first
 from consilience.requests import MAX_PAIRS, ExplainSettings, RankSettings, check_range, choose_methods
 from consilience_ensemble.evidence import choose_paths
 from consilience_ensemble.fanout import BackendLink, FanOut, failures, unavailable

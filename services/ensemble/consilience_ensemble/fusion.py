@@ -13,7 +13,7 @@ from consilience.bundle.manifest import MethodEntry
 from consilience.errors import InvalidInputError
 from consilience.graph.catalog import Catalog
 from consilience.methods import Part
-from consilience.ranking import ranks, ranks_at
+from consilience.ranks import ranks, ranks_at
 from consilience.requests import RankSettings, choose_methods
 from consilience_ensemble.stack import Stack
 from consilience_ensemble.votes import Lists

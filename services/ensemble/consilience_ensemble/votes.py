@@ -7,7 +7,7 @@ import numpy as np
 
 from consilience.answers import Policy
 from consilience.arrays import Bools, Floats, Ints
-from consilience.ranking import ranks, ranks_at
+from consilience.ranks import ranks, ranks_at
 from consilience.requests import RankSettings
 
 

@@ -14,7 +14,7 @@ from consilience.errors import ConsilienceError
 from consilience_workbench.cells import printable
 
 COMMANDS = {
-    "demo": "services",
+    "demo": "demo",
     "fetch": "graphs",
     "inspect": "graphs",
     "train": "models",

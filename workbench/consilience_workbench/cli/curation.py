@@ -11,7 +11,8 @@ from consilience.requests import MAX_TOP, choose_methods
 from consilience_workbench.cells import write_sheet
 from consilience_workbench.cli import options
 from consilience_workbench.cli.options import Format, listed
-from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv, progress_display
+from consilience_workbench.cli.progress import progress_display
+from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv
 
 
 def worksheet(

@@ -10,8 +10,9 @@ from consilience.requests import MAX_K, Preset
 from consilience_workbench.cli import options
 from consilience_workbench.cli.evidence import check_outputs
 from consilience_workbench.cli.options import Device, Format, listed
+from consilience_workbench.cli.progress import progress_display
 from consilience_workbench.cli.sources import Named
-from consilience_workbench.cli.terminal import BOLD, note, print_json, print_table, print_tsv, progress_display, styled
+from consilience_workbench.cli.terminal import BOLD, note, print_json, print_table, print_tsv, styled
 
 Files = list[Path] | None
 

@@ -10,7 +10,8 @@ from consilience.errors import InvalidInputError
 from consilience.requests import RankSettings
 from consilience_workbench.cli import options
 from consilience_workbench.cli.options import given, listed
-from consilience_workbench.cli.terminal import note, progress_display
+from consilience_workbench.cli.progress import progress_display
+from consilience_workbench.cli.terminal import note
 
 
 def export(

@@ -7,8 +7,9 @@ from typer import Argument, Option
 
 from consilience_workbench.cli import options
 from consilience_workbench.cli.options import Format
+from consilience_workbench.cli.progress import progress_display
 from consilience_workbench.cli.sources import Named
-from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv, progress_display
+from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv
 
 
 def fetch(
@@ -32,7 +33,7 @@ def inspect(
     formats: options.Formats = None,
 ) -> None:
     """Say what is read from a graph's files."""
-    from consilience_workbench.graphs import describe
+    from consilience_workbench.inspection import describe
 
     named = Named(graph, targets, columns, formats)
     facts = describe(named.read(need_target=False))

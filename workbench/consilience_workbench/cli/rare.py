@@ -10,8 +10,9 @@ from consilience.files import replacing
 from consilience.requests import Preset
 from consilience_workbench.cli import options
 from consilience_workbench.cli.options import Device, Format, given, listed
+from consilience_workbench.cli.progress import progress_display
 from consilience_workbench.cli.sources import Named
-from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv, progress_display
+from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv
 
 Files = list[Path] | None
 

@@ -1,20 +1,15 @@
-"""Printing: results on standard output, progress and notes on standard error."""
+"""Printing: results on standard output, and notes on standard error."""
 
 import json
 import shutil
 import sys
 import textwrap
-import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from consilience.progress import Progress
 from consilience_workbench.cells import printable, write_rows
 
 Row = Mapping[str, Any]
-
-LOG_SECONDS = 15.0
 
 
 def note(message: str) -> None:
@@ -73,35 +68,3 @@ def print_wrapped(text: str, indent: int = 0, aside: str = "") -> None:
         return
     wrap = textwrap.TextWrapper(width(), margin, margin + "  ", break_on_hyphens=False).wrap
     print(*wrap(printable(text)), *(styled(line, DIM) for line in wrap(aside)), sep="\n")
-
-
-@contextmanager
-def progress_display() -> Iterator[Progress]:
-    """A bar on a terminal. In a log, a line when the part before a stage's colon changes, and now and then after."""
-    if not sys.stderr.isatty():
-        yield _LogLines()
-        return
-    from rich import console, progress
-
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.TaskProgressColumn(),
-    )
-    with progress.Progress(
-        *columns, console=console.Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task("starting", total=None)
-        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
-
-
-class _LogLines:
-    def __init__(self) -> None:
-        self._subject = ""
-        self._due = 0.0
-
-    def __call__(self, stage: str, done: int, total: int) -> None:
-        subject = stage.partition(":")[0]
-        if subject != self._subject or time.monotonic() > self._due:
-            note(f"{stage} ({done / total:.0%})" if done else stage)
-            self._subject, self._due = subject, time.monotonic() + LOG_SECONDS

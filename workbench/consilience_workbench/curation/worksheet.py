@@ -11,7 +11,7 @@ from consilience.arrays import Floats, Ints
 from consilience.errors import InvalidInputError
 from consilience.graph.pairs import Pairs
 from consilience.progress import Progress, tracked
-from consilience.ranking import best_first
+from consilience.ranks import best_first
 from consilience.rows import PAIR_COLUMNS
 from consilience_workbench.bulk import Bulk
 from consilience_workbench.evaluation.trial import Trial

@@ -7,7 +7,7 @@ import numpy as np
 
 from consilience.answers import Side
 from consilience.arrays import Floats, Ints
-from consilience.ranking import best_first
+from consilience.ranks import best_first
 from consilience_workbench.evaluation.metrics import Estimate, bootstrap, curve_metrics, filtered_ranks, rank_metrics
 from consilience_workbench.evaluation.trial import Trial
 

@@ -10,7 +10,7 @@ from consilience.answers import Side
 from consilience.arrays import Floats
 from consilience.errors import InvalidInputError
 from consilience.graph.pairs import Pairs
-from consilience.ranking import ranks
+from consilience.ranks import ranks
 from consilience.readers.labelled import Labelled
 from consilience_workbench.evaluation.accuracy import TOP
 from consilience_workbench.evaluation.metrics import Estimate, bootstrap, curve_metrics

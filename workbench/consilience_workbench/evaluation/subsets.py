@@ -7,14 +7,14 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from consilience.answers import Policy, Side
 from consilience.arrays import Floats
-from consilience.ranking import ranks
+from consilience.ranks import ranks
 from consilience.requests import RankSettings
 from consilience_ensemble.votes import Lists
 from consilience_workbench.evaluation.metrics import filtered_ranks
+from consilience_workbench.evaluation.rank_tests import kruskal_wallis, mann_whitney
 from consilience_workbench.evaluation.trial import Trial
 
 MOST_METHODS = 10
@@ -114,32 +114,3 @@ def _spread(histogram: Floats) -> dict[str, float] | None:
     shares = {"p5": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "p95": 0.95}
     doubled = np.searchsorted(histogram.cumsum(), np.array(list(shares.values())) * histogram.sum())
     return {"pairs": int(histogram.sum()), **dict(zip(shares, (doubled / 2).tolist(), strict=True))}
-
-
-def _rank_sums(histograms: Sequence[Floats]) -> tuple[Floats, Floats, float]:
-    """Each group's size and its sum of pooled ranks, and the variance of those ranks."""
-    table = np.array(histograms, float)
-    pooled = table.sum(axis=0)
-    middles = pooled.cumsum() - (pooled - 1) / 2
-    return (
-        table.sum(axis=1),
-        table @ middles,
-        float(pooled @ (middles - (pooled.sum() + 1) / 2) ** 2 / max(pooled.sum() - 1, 1)),
-    )
-
-
-def kruskal_wallis(histograms: Sequence[Floats]) -> dict[str, float] | None:
-    """From counts of each value, as the groups run to millions of pairs."""
-    sizes, sums, variance = _rank_sums([own for own in histograms if own.any()] or histograms)
-    if np.count_nonzero(sizes) < 2 or not variance:
-        return None
-    statistic = float(sizes @ (sums / sizes - (sizes.sum() + 1) / 2) ** 2 / variance)
-    return {"h": statistic, "p": float(stats.chi2.sf(statistic, len(sizes) - 1))}
-
-
-def mann_whitney(first: Floats, second: Floats) -> dict[str, float] | None:
-    """Two-sided, by the normal approximation. For two groups that is the Kruskal-Wallis test."""
-    if (test := kruskal_wallis([first, second])) is None:
-        return None
-    sizes, sums, _ = _rank_sums([first, second])
-    return {"u": float(sums[0] - sizes[0] * (sizes[0] + 1) / 2), "p": test["p"]}

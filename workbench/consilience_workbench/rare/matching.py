@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from consilience.graph.names import Names
-from consilience_workbench.rare.identifiers import Resolver
 from consilience_workbench.rare.orphanet import Disorder
+from consilience_workbench.rare.references import Resolver
 
 
 def match_disorders(disorders: Sequence[Disorder], resolver: Resolver, names: Names) -> dict[str, set[int]]:

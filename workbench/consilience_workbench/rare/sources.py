@@ -14,11 +14,12 @@ from consilience.graph.catalog import Catalog
 from consilience.graph.pairs import Pairs
 from consilience.graph.schema import KindRole
 from consilience.readers.folders import TABLE_NAME
-from consilience_workbench.rare.identifiers import CrossReferences, Resolver, gene_identifier, identifier
+from consilience_workbench.rare.identifiers import gene_identifier, identifier
 from consilience_workbench.rare.links import DISEASE, DRUG, GENE, Entity, Mention, read_links
 from consilience_workbench.rare.matching import match_disorders
 from consilience_workbench.rare.network import Network, read_network
 from consilience_workbench.rare.orphanet import read_orphanet
+from consilience_workbench.rare.references import CrossReferences, Resolver
 
 
 @dataclass(frozen=True)
