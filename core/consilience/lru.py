@@ -1,9 +1,11 @@
 """A cache bounded in bytes."""
 
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from typing import Generic, TypeVar
+
+from cachetools import LRUCache
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
@@ -13,22 +15,14 @@ class Lru(Generic[K, V]):
     """Forgets what was used least recently. Safe to share between threads."""
 
     def __init__(self, capacity: int, size: Callable[[V], int]) -> None:
-        self._free = capacity
-        self._size = size
-        self._values: OrderedDict[K, V] = OrderedDict()
+        self._values = LRUCache[K, V](capacity, size)
         self._lock = threading.Lock()
 
     def get(self, key: K) -> V | None:
         with self._lock:
-            if key in self._values:
-                self._values.move_to_end(key)
             return self._values.get(key)
 
     def put(self, key: K, value: V) -> None:
-        with self._lock:
-            if key in self._values:
-                self._free += self._size(self._values.pop(key))
+        """A value that is larger than the whole cache is not kept, and displaces nothing."""
+        with self._lock, suppress(ValueError):
             self._values[key] = value
-            self._free -= self._size(value)
-            while self._free < 0:
-                self._free += self._size(self._values.popitem(last=False)[1])

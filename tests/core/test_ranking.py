@@ -24,7 +24,8 @@ def test_the_cache_forgets_what_was_used_least_recently():
     cache.put("b", b"bb")
     cache.get("a")
     cache.put("c", b"c")
-    assert [cache.get(key) for key in "abc"] == [b"aa", None, b"c"]
+    cache.put("d", b"too large")
+    assert [cache.get(key) for key in "abcd"] == [b"aa", None, b"c", None]
 
 
 def test_ranks_at_a_few_places_equal_those_of_all():

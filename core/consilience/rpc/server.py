@@ -7,8 +7,8 @@ import logging
 import os
 import signal
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, contextmanager
 from typing import Any
 
 import grpc
@@ -18,21 +18,15 @@ from grpc_reflection.v1alpha import reflection
 from threadpoolctl import threadpool_limits
 
 from consilience.addresses import join
-from consilience.backend import Backend
 from consilience.bundle.reader import Bundle
 from consilience.errors import ConsilienceError, UnavailableError
-from consilience.machine import cores
-from consilience.methods import Method
 from consilience.requests import MAX_REQUEST_BYTES
-from consilience.rpc.admission import Gate
-from consilience.rpc.calls import LONGEST_CALL_SECONDS, start_series
+from consilience.rpc.calls import LONGEST_CALL_SECONDS
 from consilience.rpc.channels import KEEPALIVE_MS
 from consilience.rpc.exporter import exporting
 from consilience.rpc.guards import Tls, TokenGuard
 from consilience.rpc.logs import start_logging
-from consilience.rpc.servicer import RankerServicer
 from consilience.rpc.settings import ServiceSettings
-from consilience.v1 import ranker_pb2, ranker_pb2_grpc
 
 log = logging.getLogger(__name__)
 
@@ -64,24 +58,6 @@ def main(serve: Callable[[ServiceSettings], None]) -> None:
 def open_bundle(name: str, settings: ServiceSettings) -> Bundle:
     start_logging(name, settings.log_level or ("WARNING" if settings.supervised else "INFO"))
     return Bundle(settings.bundle)
-
-
-def serve_backend(name: str, methods: Iterable[Method[Any]], settings: ServiceSettings) -> None:
-    bundle = open_bundle(name, settings)
-    with bundle.context(settings.runtime()) as context:
-        backend = Backend(bundle, methods, context)
-        backend.warm_up()
-        servicer = RankerServicer(backend, Gate(settings.concurrency or max(2, cores()), settings.queue))
-        service = ranker_pb2.DESCRIPTOR.services_by_name["RankerService"]
-        start_series(service.methods_by_name, backend.methods)
-        run(
-            name,
-            service.full_name,
-            ranker_pb2_grpc.add_RankerServiceServicer_to_server,
-            nullcontext(servicer),
-            bundle,
-            settings,
-        )
 
 
 def run(

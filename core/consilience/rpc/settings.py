@@ -106,7 +106,11 @@ class ServiceSettings(BaseSettings):
         return {PREFIX + name.upper(): "" if value is None else str(value) for name, value in self}
 
     def runtime(self) -> Runtime:
-        device = None if self.device == "cpu" else self.device
         return Runtime(
-            device, self.redis_url, self.cache_seconds, self.cache_bytes, self.ray_address, self.redis_password
+            device=None if self.device == "cpu" else self.device,
+            redis_url=self.redis_url,
+            redis_password=self.redis_password,
+            cache_seconds=self.cache_seconds,
+            cache_bytes=self.cache_bytes,
+            ray_address=self.ray_address,
         )

@@ -2,7 +2,8 @@
 
 from prometheus_client import Gauge
 
-from consilience.rpc.server import main, serve_backend
+from consilience.rpc.backends import serve_backend
+from consilience.rpc.server import main
 from consilience.rpc.settings import ServiceSettings
 from consilience_kge.methods import METHODS
 

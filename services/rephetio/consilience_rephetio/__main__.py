@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from consilience.rpc.server import main, serve_backend
+from consilience.rpc.backends import serve_backend
+from consilience.rpc.server import main
 from consilience_rephetio.methods import METHODS
 
 serve = partial(serve_backend, "rephetio", METHODS)
