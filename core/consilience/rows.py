@@ -24,7 +24,7 @@ def ranking_columns(header: Header) -> list[str]:
 
 def ranking_rows(ranking: Ranking) -> list[Row]:
     return [
-        _pair_cells(*ranking.header.side.pair(ranking.header.query, candidate.node), candidate)
+        _answer_cells(*ranking.header.side.pair(ranking.header.query, candidate.node), candidate)
         | {name: getattr(candidate, name) for name in _FUSED}
         | {f"rank_{method}": rank for method, rank in candidate.method_ranks.items()}
         | {"paths": " | ".join(map(str, candidate.paths))}
@@ -34,7 +34,7 @@ def ranking_rows(ranking: Ranking) -> list[Row]:
 
 def path_rows(explanation: Explanation) -> list[Row]:
     """A row for each path. A pair with none still gets a row."""
-    pair = _pair_cells(explanation.drug, explanation.disease, explanation)
+    pair = _answer_cells(explanation.drug, explanation.disease, explanation)
     return [
         pair
         | {
@@ -65,6 +65,9 @@ def frame(answers: Iterable[Ranking] | Iterable[Explanation]) -> "pandas.DataFra
     return pandas.DataFrame(rows, columns=list(columns))
 
 
-def _pair_cells(drug: Node, disease: Node, answer: Candidate | Explanation) -> Row:
-    cells = dict(zip(PAIR_COLUMNS, (drug.id, drug.name, disease.id, disease.name), strict=True))
-    return cells | {"known": answer.known, "flags": "; ".join(flag.label for flag in answer.flags)}
+def pair_cells(drug: Node, disease: Node) -> Row:
+    return dict(zip(PAIR_COLUMNS, (drug.id, drug.name, disease.id, disease.name), strict=True))
+
+
+def _answer_cells(drug: Node, disease: Node, answer: Candidate | Explanation) -> Row:
+    return pair_cells(drug, disease) | {"known": answer.known, "flags": "; ".join(flag.label for flag in answer.flags)}

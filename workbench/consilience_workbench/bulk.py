@@ -1,6 +1,6 @@
 """Scoring many queries at once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,9 @@ import numpy as np
 from consilience.answers import Side
 from consilience.arrays import Floats, Ints, batches
 from consilience.graph.catalog import Catalog
+from consilience.graph.pairs import Pairs
 from consilience.ranking import Ranker
+from consilience.ranks import best_first
 
 WHOLE_CELLS = 1 << 23
 BLOCK_CELLS = 1 << 18
@@ -29,6 +31,16 @@ def score_table(catalog: Catalog, ranker: Ranker, diseases: Ints) -> Floats:
     if len(catalog.drugs) <= len(diseases):
         return ranker.score(Side.DRUG, np.arange(len(catalog.drugs)))[:, diseases]
     return ranker.score(Side.DISEASE, diseases).T
+
+
+def best_pairs(side: Side, blocks: Iterable[tuple[Ints, Floats]], top: int) -> tuple[Pairs, Floats]:
+    """The highest scores of all, from queries and their tables. Of equals the earlier wins, and NaN never does."""
+    best, scores = Pairs.joined(), np.zeros(0)
+    for queries, table in blocks:
+        best, scores = Pairs.joined(best, Pairs.grid(side, queries, table.shape[1])), np.r_[scores, table.ravel()]
+        order = best_first(scores, np.arange(len(scores)), top)
+        best, scores = best[order], scores[order]
+    return best, scores
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from consilience_ensemble.stack import STACK
 from consilience_rephetio.workers import Worker, open_workers
 from consilience_workbench.bulk import WHOLE_CELLS, Bulk, side_runs
 from consilience_workbench.pair_tables import require_suffix, write_pair_table
-from consilience_workbench.registry import methods_of
+from consilience_workbench.registry import method_of
 
 
 @dataclass(frozen=True)
@@ -98,10 +98,8 @@ def _piece(
 ) -> dict[str, Array]:
     catalog, side = worker.graph.catalog, asked.side
     if key not in worker.kept:
-        context, rankers = Context(catalog, lambda: worker.graph, "", Runtime()), {}
-        for name, part in parts().items():
-            [method] = (own for own in methods_of(entries[name].backend) if own.name == entries[name].family)
-            rankers[name] = method.load(context, part)
+        context = Context(catalog, lambda: worker.graph, "", Runtime())
+        rankers = {name: method_of(entries[name]).load(context, part) for name, part in parts().items()}
         worker.kept[key] = Bulk.of(catalog, rankers), Fusion(catalog, entries, stack())
     bulk, fusion = worker.kept[key]
     fused = fusion.fuse(side, queries, scores := bulk.tables(side, queries), asked.settings)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
+from consilience.bundle.manifest import MethodEntry
 from consilience.methods import Method
 
 BACKENDS = ("kge", "paths", "rephetio")
@@ -18,3 +19,8 @@ def methods_of(backend: str) -> Iterable[Method[Any]]:
 def all_methods() -> dict[str, tuple[str, Method[Any]]]:
     """Each method's backend and the method, by name."""
     return {method.name: (backend, method) for backend in BACKENDS for method in methods_of(backend)}
+
+
+def method_of(entry: MethodEntry) -> Method[Any]:
+    """The one that loads a bundle's entry."""
+    return next(method for method in methods_of(entry.backend) if method.name == entry.family)

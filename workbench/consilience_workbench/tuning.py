@@ -18,13 +18,12 @@ from consilience.errors import InvalidInputError, NotApplicableError
 from consilience.files import replacing
 from consilience.graph.graph import Graph
 from consilience.graph.pairs import Pairs
-from consilience.methods import Runtime, Settings, Training
+from consilience.methods import Method, Runtime, Settings, Training
 from consilience.progress import Progress
 from consilience_rephetio.workers import Worker, Workers, open_workers
 from consilience_workbench.evaluation.metrics import pair_mrr
 from consilience_workbench.evaluation.splits import split_indications
 from consilience_workbench.plan import Planned
-from consilience_workbench.registry import all_methods
 from consilience_workbench.training import Job, training_graph
 from consilience_workbench.tuned import SETTINGS, Tuned
 
@@ -76,7 +75,7 @@ def _search(study: optuna.Study, planned: Planned, job: Job, trials: int, worker
         study.sampler = optuna.samplers.TPESampler(seed=(job.seed + len(study.trials)) % 2**32)
         asked = [study.ask(space) for _ in range(min(TRIALS_TOGETHER, trials - done))]
         settings = [replace(planned.settings, **trial.params) for trial in asked]
-        tasks = [partial(_dev_mrr, planned.method.name, own, job.dev.distinct(), job.seed) for own in settings]
+        tasks = [partial(_dev_mrr, planned.method, own, job.dev.distinct(), job.seed) for own in settings]
         for trial, mrr in zip(asked, workers.run(tasks), strict=True):
             study.tell(trial, mrr)
 
@@ -96,11 +95,10 @@ def _space(settings: Settings) -> dict[str, BaseDistribution]:
     return space
 
 
-def _dev_mrr(family: str, settings: Settings, dev: Pairs, seed: int, worker: Worker) -> float:
-    method, catalog = all_methods()[family][1], worker.graph.catalog
+def _dev_mrr(method: Method[Any], settings: Settings, dev: Pairs, seed: int, worker: Worker) -> float:
     with Training(worker.graph, Runtime(), seed) as training, threadpool_limits(1):
         try:
-            return pair_mrr(method.load(training, method.fit(training, settings)), catalog, dev)
+            return pair_mrr(method.load(training, method.fit(training, settings)), training.catalog, dev)
         except NotApplicableError:
             return 0.0
 

@@ -11,10 +11,8 @@ from consilience.arrays import Bools
 from consilience.errors import InvalidInputError
 from consilience.graph.catalog import Catalog
 from consilience.graph.pairs import Pairs
-from consilience.readers.pairs import FALSE, HEADINGS
+from consilience.readers.pairs import FALSE, HEADINGS, TRUE
 from consilience.readers.tables import read_table
-
-TRUE = ("1", "1.0", "true", "yes", "positive", "approved")
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ ID_HEADINGS = {
     "disease": "(disease|indication|ind|condition)_?id|doid",
 }
 NAME_HEADINGS = {"drug": "(drug|compound|chemical)_?name", "disease": "(disease|indication|ind|condition)_?name"}
+TRUE = ("1", "1.0", "true", "yes", "positive", "approved")
 FALSE = ("0", "0.0", "false", "no", "negative", "failed", "terminated", "withdrawn", "suspended")
 """What a `label` or `status` column says of a pair that is no indication."""
 VERDICTS = {"label": "label", "status": "(.*_)?status", "negated": "negated"}
@@ -32,7 +33,8 @@ PAIR_VERDICTS = VERDICTS | {
     "evidence": "direct_?evidence",
 }
 """PharmacotherapyDB's, DrugCentral's and CTD's tables of pairs list more than indications."""
-_DENIAL = rf"^({'|'.join(map(re.escape, FALSE))}|not)$|^(fail|terminat|withdr|suspend|not[ _-]|contra-?indicat)"
+_FALSE = "|".join(map(re.escape, FALSE))
+_DENIAL = rf"^({_FALSE}|not)$|^(fail|terminat|withdr|suspend|not[ _-]|contra-?indicat)"
 _ENDS = {"drug": f"(source|head|subject){_SUFFIX}", "disease": f"(target|tail|object){_SUFFIX}"}
 
 
@@ -56,8 +58,20 @@ def _rows(table: Table) -> list[tuple[str, str]]:
 
 def read_indications(path: Path, catalog: Catalog) -> Pairs:
     """The file's pairs, but for those that it denies."""
+    pairs, stated = read_verdicts(path, catalog)
+    return pairs[stated]
+
+
+def read_verdicts(path: Path, catalog: Catalog) -> tuple[Pairs, Bools]:
+    """The file's pairs in its order, and which of them it does not deny."""
     table = read_pair_table(path, PAIR_VERDICTS)
-    return _resolved(table, catalog)[~(denied(table) | negated(table))]
+    pairs = _resolved(table, catalog)
+    if not table.has_header and (third := table.coded.get("label")) is not None:
+        zeros = where(third, f"^({_FALSE})$")
+        if zeros.any() and (zeros | where(third, f"^({'|'.join(TRUE)}|)$")).all():
+            remedy = "head the columns drug, disease and label, or give the third another heading to count every row"
+            raise table.error(int(zeros.argmax()), f"the third column may deny this pair; {remedy}")
+    return pairs, ~(denied(table) | negated(table))
 
 
 def denied(table: Table) -> Bools:

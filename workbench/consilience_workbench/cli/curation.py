@@ -1,5 +1,6 @@
 """The commands for assessing candidates by hand."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from consilience_workbench.cells import write_sheet
 from consilience_workbench.cli import options
 from consilience_workbench.cli.options import Format, listed
 from consilience_workbench.cli.progress import progress_display
-from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv
+from consilience_workbench.cli.terminal import Row, note, print_result
 
 
 def worksheet(
@@ -58,19 +59,9 @@ def tally(
     if not any(row.label for row in assessed):
         raise InvalidInputError(f"{sheet} has no assessment yet; fill in that column with one of: {', '.join(LABELS)}")
     rows = tallying.tally(assessed)
-    if style is Format.JSON:
-        print_json(rows)
-    elif style is Format.TSV:
-        print_tsv(list(rows[0]), rows)
-    else:
-        print_table(
-            [
-                row
-                | {
-                    own: f"{row[own] / row['assessed']:>4.0%} ({row[own]})" if row["assessed"] else ""
-                    for own in LABELS
-                    if own in row
-                }
-                for row in rows
-            ]
-        )
+    print_result(style, rows, list(rows[0]), rows, [row | _shares(row, LABELS) for row in rows])
+
+
+def _shares(row: Row, labels: Iterable[str]) -> dict[str, str]:
+    total = row["assessed"]
+    return {own: f"{row[own] / total:>4.0%} ({row[own]})" if total else "" for own in labels if own in row}

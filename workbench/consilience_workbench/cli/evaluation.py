@@ -59,6 +59,7 @@ def evaluate(
     if bundle and named.format:
         raise InvalidInputError(f"--format {named.format} applies only with a GRAPH")
 
+    from consilience.methods import Runtime
     from consilience.readers.labelled import read_labelled
     from consilience_workbench.cli.jobs import read_job
     from consilience_workbench.evaluation import runs
@@ -73,8 +74,18 @@ def evaluate(
                 ]
                 figures = runs.evaluate_bundle(local, listed(methods), on == "dev", outside, k, seed, progress)
         else:
-            what = (named, indications, hold_out, None, methods, preset, changes, pykeen, tuned, seed)
-            read, job = read_job(*what, device=device, ray_address=ray_address)
+            read, job = read_job(
+                named,
+                Runtime(device, ray_address=ray_address),
+                indications=indications,
+                hold_out=hold_out,
+                methods=methods,
+                preset=preset,
+                changes=changes,
+                pykeen=pykeen,
+                seed=seed,
+                tuned=tuned,
+            )
             figures = runs.cross_validate(read, job, split, folds, repeats, k, progress)
     _show(figures, named.style())
     if report:

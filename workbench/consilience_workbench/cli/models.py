@@ -9,10 +9,10 @@ from typer import Option
 from consilience.errors import UnavailableError
 from consilience.requests import Preset
 from consilience_workbench.cli import options
-from consilience_workbench.cli.options import Device, Format
+from consilience_workbench.cli.options import Device
 from consilience_workbench.cli.progress import progress_display
 from consilience_workbench.cli.sources import Named
-from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv
+from consilience_workbench.cli.terminal import note, print_result
 
 
 def train(
@@ -37,17 +37,27 @@ def train(
     """Train every method on a graph, and write a bundle."""
     from consilience.bundle.checkpoints import checkpoints
     from consilience.bundle.writer import check_destination, write_bundle
-    from consilience.graph.pairs import Pairs
+    from consilience.methods import Runtime
     from consilience_workbench import training
     from consilience_workbench.cli.jobs import read_job
 
     started = time.monotonic()
     check_destination(out, force)
-    named = Named(graph, targets, columns, formats)
-    what = (named, indications, hold_out, dev, methods, preset, changes, pykeen, tuned, seed)
-    read, job = read_job(*what, device=device, ray_address=ray_address)
+    read, job = read_job(
+        Named(graph, targets, columns, formats),
+        Runtime(device, ray_address=ray_address),
+        indications=indications,
+        hold_out=hold_out,
+        methods=methods,
+        preset=preset,
+        changes=changes,
+        pykeen=pykeen,
+        seed=seed,
+        dev=dev,
+        tuned=tuned,
+    )
     job.require_untuned(job.held_out, "give `tune` the same --hold-out")
-    if unknown := (~Pairs.joined(read.catalog.indications, job.denied).contains(job.held_out)).sum():
+    if unknown := len(job.held_out.without(read.catalog.indications).without(job.denied)):
         note(f"{unknown:,} --hold-out pairs are no indications in the graph; `evaluate` will count them as true")
     try:
         with checkpoints(out) as kept, progress_display() as progress:
@@ -83,19 +93,25 @@ def tune(
     formats: options.Formats = None,
 ) -> None:
     """Search each method's settings on dev pairs, for `train --tuned`."""
+    from consilience.methods import Runtime
     from consilience_workbench import tuning
     from consilience_workbench.cli.jobs import read_job
 
     named = Named(graph, targets, columns, formats)
-    what, style = (named, indications, hold_out, dev, methods, preset, changes, pykeen, None, seed), named.style()
-    read, job = read_job(*what, ray_address=ray_address)
+    read, job = read_job(
+        named,
+        Runtime(ray_address=ray_address),
+        indications=indications,
+        hold_out=hold_out,
+        methods=methods,
+        preset=preset,
+        changes=changes,
+        pykeen=pykeen,
+        seed=seed,
+        dev=dev,
+    )
     with progress_display() as progress:
         results = tuning.tune(read, job, out, trials, progress)
     rows = [own | {"settings": " ".join(f"{k}={v:.3g}" for k, v in own["settings"].items())} for own in results]
-    if style is Format.JSON:
-        print_json(results)
-    elif style is Format.TSV:
-        print_tsv(list(rows[0]), rows)
-    else:
-        print_table(rows)
+    print_result(named.style(), results, list(rows[0]), rows, rows)
     note(f"The best of many trials flatters on the dev pairs. Use the settings with: consilience train --tuned {out}")

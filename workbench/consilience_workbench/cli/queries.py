@@ -13,7 +13,7 @@ from consilience.source import Source
 from consilience_workbench.cli import evidence, options
 from consilience_workbench.cli.display import show_explanations, show_rankings
 from consilience_workbench.cli.options import Format, given, listed
-from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv
+from consilience_workbench.cli.terminal import note, print_result
 
 MOST_DRAWN = 2000
 
@@ -151,13 +151,8 @@ def search(
     with _source(bundle, server, timeout) as source:
         matches = source.search(text, among, top)
     rows = [asdict(own.node) | {"exact": own.exact, "found as": own.spelling} for own in matches]
-    if style is Format.JSON:
-        print_json(list(map(asdict, matches)))
-    elif style is Format.TSV:
-        print_tsv(("id", "name", "kind", "exact", "found as"), rows)
-    elif rows:
-        print_table(rows)
-    else:
+    print_result(style, list(map(asdict, matches)), ("id", "name", "kind", "exact", "found as"), rows, rows)
+    if not rows and style is Format.TABLE:
         note(f"Nothing is like {text!r}")
 
 

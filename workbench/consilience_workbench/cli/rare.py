@@ -9,10 +9,10 @@ from consilience.errors import InvalidInputError
 from consilience.files import replacing
 from consilience.requests import Preset
 from consilience_workbench.cli import options
-from consilience_workbench.cli.options import Device, Format, given, listed
+from consilience_workbench.cli.options import Device, given, listed
 from consilience_workbench.cli.progress import progress_display
 from consilience_workbench.cli.sources import Named
-from consilience_workbench.cli.terminal import note, print_json, print_table, print_tsv
+from consilience_workbench.cli.terminal import note, print_result
 
 Files = list[Path] | None
 
@@ -66,12 +66,7 @@ def rare(
         found = workflow.run(read, matched, job, wishes, scratch / results.BUNDLE, progress)
         figures = results.write_results(scratch, found)
     rows = results.candidate_rows(figures)
-    if (style := named.style()) is Format.JSON:
-        print_json(figures)
-    elif style is Format.TSV:
-        print_tsv(results.COLUMNS, rows)
-    elif rows:
-        print_table(list(map(_brief, rows)))
+    print_result(named.style(), figures, results.COLUMNS, rows, list(map(_brief, rows)))
     _summarise(figures)
     note(f"Research hypotheses, not medical advice. The report is {out / results.REPORT}")
 

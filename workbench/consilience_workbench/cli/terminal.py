@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from consilience_workbench.cells import printable, write_rows
+from consilience_workbench.cli.options import Format
 
 Row = Mapping[str, Any]
 
@@ -68,3 +69,15 @@ def print_wrapped(text: str, indent: int = 0, aside: str = "") -> None:
         return
     wrap = textwrap.TextWrapper(width(), margin, margin + "  ", break_on_hyphens=False).wrap
     print(*wrap(printable(text)), *(styled(line, DIM) for line in wrap(aside)), sep="\n")
+
+
+def print_result(
+    style: Format, whole: object, columns: Sequence[str], rows: Sequence[Row], shown: Sequence[Row]
+) -> None:
+    """The `whole` as JSON, its `rows` as TSV, or the `shown` ones as a table."""
+    if style is Format.JSON:
+        print_json(whole)
+    elif style is Format.TSV:
+        print_tsv(columns, rows)
+    elif shown:
+        print_table(shown)

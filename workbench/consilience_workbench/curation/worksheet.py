@@ -1,7 +1,8 @@
 """Choosing the pairs to assess. Each stands once, with the systems that proposed it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,8 @@ from consilience.errors import InvalidInputError
 from consilience.graph.pairs import Pairs
 from consilience.progress import Progress, tracked
 from consilience.ranks import best_first
-from consilience.rows import PAIR_COLUMNS
-from consilience_workbench.bulk import Bulk
+from consilience.rows import PAIR_COLUMNS, pair_cells
+from consilience_workbench.bulk import best_pairs
 from consilience_workbench.evaluation.trial import Trial
 from consilience_workbench.local import LocalBundle
 
@@ -33,30 +34,30 @@ def proposals(
     local: LocalBundle, methods: Sequence[str], drugs: Ints | None, top: int, progress: Progress
 ) -> list[dict[str, Any]]:
     """Every system's `top` diseases for each of the drugs or, with no drugs, the first system's `top` pairs of all."""
-    catalog, trial = local.bundle.catalog, Trial(local, methods, Pairs.joined(), Pairs.joined())
+    catalog, none = local.bundle.catalog, Pairs.joined()
+    trial = Trial(local, methods, none, none, few_queries=drugs is not None)
     # One method's fusions would only repeat it.
     systems = [*(own for own in FUSIONS if own in trial.fusions and len(methods) > 1), *methods]
-    bulk = trial.bulk if drugs is None else Bulk(catalog, local.rankers(methods), None)
-    proposed: dict[tuple[int, int], list[str]] = defaultdict(list)
-    best: Pairs = Pairs.joined()
-    scores: Floats = np.zeros(0)
-    for block in tracked(runs := bulk.runs(Side.DRUG, drugs), "ranking", len(runs), progress):
-        tables = trial.systems(Side.DRUG, block, bulk)
-        if drugs is None:
-            best = Pairs.joined(best, Pairs.grid(Side.DRUG, block, len(catalog.diseases)))
-            scores = np.r_[scores, tables[systems[0]].ravel()]
-            order = best_first(scores, np.arange(len(scores)), top)
-            best, scores = best[order], scores[order]
-            continue
-        for row, drug in enumerate(block.tolist()):
-            for system in systems:
-                for disease in best_first(tables[system][row], catalog.diseases.id_order, top).tolist():
-                    proposed[drug, disease].append(system)
-    # A sample is in order of id, so that a row's place tells the assessor nothing.
-    listed = [(pair, systems[:1]) for pair in best] + sorted(proposed.items())
-    ends = ((catalog.drugs[drug], catalog.diseases[disease], own) for (drug, disease), own in listed)
+    runs = trial.bulk.runs(Side.DRUG, drugs)
+    blocks = ((run, trial.systems(Side.DRUG, run)) for run in tracked(runs, "ranking", len(runs), progress))
+    if drugs is None:
+        best, _ = best_pairs(Side.DRUG, ((run, tables[systems[0]]) for run, tables in blocks), top)
+        proposed = dict.fromkeys(best, systems[:1])
+    else:
+        proposed = _best_of_each(blocks, systems, catalog.diseases.id_order, top)
     return [
-        dict(zip(PAIR_COLUMNS, (drug.id, drug.name, disease.id, disease.name), strict=True))
-        | {"proposed_by": " ".join(own)}
-        for drug, disease, own in ends
+        pair_cells(catalog.drugs[drug], catalog.diseases[disease]) | {"proposed_by": " ".join(own)}
+        for (drug, disease), own in proposed.items()
     ]
+
+
+def _best_of_each(
+    blocks: Iterable[tuple[Ints, dict[str, Floats]]], systems: Sequence[str], id_order: Ints, top: int
+) -> dict[tuple[int, int], list[str]]:
+    """In order of id, so that a row's place tells the assessor nothing."""
+    proposed = defaultdict(list)
+    for drugs, tables in blocks:
+        for (row, drug), system in product(enumerate(drugs.tolist()), systems):
+            for disease in best_first(tables[system][row], id_order, top).tolist():
+                proposed[drug, disease].append(system)
+    return dict(sorted(proposed.items()))

@@ -8,7 +8,7 @@ import numpy as np
 from consilience.answers import Side
 from consilience.arrays import Floats, Ints
 from consilience.ranks import best_first
-from consilience_workbench.evaluation.metrics import Estimate, bootstrap, curve_metrics, filtered_ranks, rank_metrics
+from consilience_workbench.evaluation.metrics import bootstrap, curve_metrics, estimates, filtered_ranks, rank_metrics
 from consilience_workbench.evaluation.trial import Trial
 
 TOP = 10
@@ -48,10 +48,7 @@ class Accuracy:
         return {
             "queries": len(self._queries),
             "answers": len(asked),
-            "systems": {
-                name: {key: Estimate.of(values)._asdict() for key, values in own.items()} | self._concentration(name)
-                for name, own in systems.items()
-            },
+            "systems": {name: estimates(own) | self._concentration(name) for name, own in systems.items()},
         }
 
     def _concentration(self, name: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ Every function takes `draws`: replicates by queries, saying how often each repli
 sample itself. All systems share the draws, so their differences are paired.
 """
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -19,18 +19,16 @@ REPLICATES = 1000
 HITS = (1, 3, 10)
 
 
-class Estimate(NamedTuple):
-    value: float | None
-    low: float | None
-    high: float | None
+def estimates(metrics: Mapping[str, Floats]) -> dict[str, dict[str, float | None]]:
+    """From each metric's replicates, the sample's value and the 95% percentile interval; None where not defined."""
 
-    @classmethod
-    def of(cls, replicates: Floats) -> "Estimate":
-        """The sample's value and the 95% percentile interval; None where the metric is not defined."""
+    def estimate(replicates: Floats) -> Sequence[float | None]:
         drawn = replicates[1:][np.isfinite(replicates[1:])]
         if not np.isfinite(replicates[0]) or not len(drawn):
-            return cls(None, None, None)
-        return cls(float(replicates[0]), *np.percentile(drawn, [2.5, 97.5]).tolist())
+            return None, None, None
+        return float(replicates[0]), *np.percentile(drawn, [2.5, 97.5]).tolist()
+
+    return {name: dict(zip(("value", "low", "high"), estimate(own), strict=True)) for name, own in metrics.items()}
 
 
 def bootstrap(queries: int, seed: int) -> Floats:

@@ -13,7 +13,7 @@ from consilience.graph.pairs import Pairs
 from consilience.ranks import ranks
 from consilience.readers.labelled import Labelled
 from consilience_workbench.evaluation.accuracy import TOP
-from consilience_workbench.evaluation.metrics import Estimate, bootstrap, curve_metrics
+from consilience_workbench.evaluation.metrics import bootstrap, curve_metrics, estimates
 from consilience_workbench.evaluation.trial import Trial
 
 
@@ -37,7 +37,7 @@ def outside_figures(trial: Trial, sets: Sequence[Labelled], seed: int) -> dict[s
             scores[name][rows], places[name][rows] = table[cells], ranks(table)[cells]
     draws = bootstrap(len(drugs), seed)
     systems = {
-        name: {key: Estimate.of(values)._asdict() for key, values in curve_metrics(own, labels, queries, draws).items()}
+        name: estimates(curve_metrics(own, labels, queries, draws))
         | {
             "coverage": float(np.isfinite(own).mean()),
             "positives_in_top10": int((places[name][labels] <= TOP).sum()),

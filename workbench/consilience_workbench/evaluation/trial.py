@@ -26,10 +26,13 @@ class Trial:
     ignored: Pairs
     """Other hidden pairs. They count neither for nor against it."""
     k: int = RankSettings().k
+    few_queries: bool = False
+    """If so, a small graph's pairs are not all scored at once."""
 
     @cached_property
     def bulk(self) -> Bulk:
-        return Bulk.of(self.local.bundle.catalog, self.local.rankers(self.methods))
+        catalog, rankers = self.local.bundle.catalog, self.local.rankers(self.methods)
+        return Bulk(catalog, rankers, None) if self.few_queries else Bulk.of(catalog, rankers)
 
     @cached_property
     def fusions(self) -> dict[str, RankSettings]:
@@ -46,18 +49,17 @@ class Trial:
                 fusions[f"{policy}, paper's methods"] = RankSettings(policy=policy, k=self.k, methods=paper)
         return fusions
 
-    def tables(self, side: Side, queries: Ints, bulk: Bulk | None = None) -> dict[str, Floats]:
+    def tables(self, side: Side, queries: Ints) -> dict[str, Floats]:
         """Each method's queries by candidates. One that could not be fitted reaches nothing."""
-        bulk = bulk or self.bulk
-        fitted, shape = bulk.tables(side, queries), (len(queries), len(bulk.catalog.axis(side.other)))
+        fitted, shape = self.bulk.tables(side, queries), (len(queries), len(self.bulk.catalog.axis(side.other)))
         return {method: fitted.get(method, np.full(shape, np.nan, np.float32)) for method in self.methods}
 
-    def systems(self, side: Side, queries: Ints, bulk: Bulk | None = None) -> dict[str, Floats]:
+    def systems(self, side: Side, queries: Ints) -> dict[str, Floats]:
         """Queries by candidates for every fusion, method and baseline, with the training indications taken out.
 
-        Nothing here knows the answers. A caller with few queries may bring a `bulk` that does not score every pair.
+        Nothing here knows the answers.
         """
-        bundle, fusion, tables = self.local.bundle, self.local.fusion, self.tables(side, queries, bulk)
+        bundle, fusion, tables = self.local.bundle, self.local.fusion, self.tables(side, queries)
         catalog, systems = bundle.catalog, {}
         for name, settings in self.fusions.items():
             own = {method: tables[method] for method in fusion.methods(settings)}

@@ -11,7 +11,7 @@ from consilience.arrays import Bools, Floats
 from consilience.graph.edges import Edges
 from consilience.graph.graph import Graph
 from consilience_kge.ukge import edge_scores
-from consilience_workbench.evaluation.metrics import Estimate, bootstrap, curve_metrics
+from consilience_workbench.evaluation.metrics import bootstrap, curve_metrics, estimates
 from consilience_workbench.rare.protocol import Outcome
 
 RECALLS = (0.1, 0.25, 0.5, 0.75, 0.9)
@@ -23,7 +23,7 @@ def analyse(graph: Graph, outcome: Outcome, seed: int) -> dict[str, Any]:
     drugs, queries = np.unique(pairs.drugs, return_inverse=True)
     draws = bootstrap(len(drugs), seed)
     models = {
-        name: {key: Estimate.of(own)._asdict() for key, own in curve_metrics(scores, labels, queries, draws).items()}
+        name: estimates(curve_metrics(scores, labels, queries, draws))
         | {"coverage": float(np.isfinite(scores).mean())}
         | _curves(scores, labels)
         for name, scores in outcome.scores.items()

@@ -16,6 +16,7 @@ from consilience.metapaths.filters import PathFilter
 from consilience.metapaths.weakest import WeakestLinks
 from consilience.ranking import Ranker
 from consilience_kge.ukge import NAME
+from consilience_workbench.bulk import best_pairs
 from consilience_workbench.rare.proximity import Nearness, Proximity
 
 MEDIATORS = 3
@@ -31,19 +32,14 @@ def novel_pairs(graph: Graph, ranker: Ranker, diseases: Ints, top: int, each: in
     A disease has at most `each` of the places.
     """
     stated = Pairs.joined(graph.catalog.indications, *map(graph.direct_pairs, graph.schema.direct_steps))
-    best, scores = Pairs.joined(), np.zeros(0)
-    for block in batches(diseases, 256):
-        grid, table = (
-            Pairs.grid(Side.DISEASE, block, len(graph.catalog.drugs)),
-            ranker.score(Side.DISEASE, block).ravel(),
-        )
-        novel = np.isfinite(table) & ~stated.contains(grid)
-        by_disease = np.where(novel, table, np.nan).reshape(len(block), -1)
-        novel &= (np.argsort(np.argsort(-by_disease, kind="stable")) < each).ravel()
-        best, scores = Pairs.joined(best, grid[novel]), np.r_[scores, table[novel]]
-        order = np.argsort(-scores, kind="stable")[:top]
-        best, scores = best[order], scores[order]
-    return best, scores
+
+    def novel(block: Ints) -> Floats:
+        table = ranker.score(Side.DISEASE, block)
+        taken = stated.contains(Pairs.grid(Side.DISEASE, block, table.shape[1])).reshape(table.shape)
+        table = np.where(taken, np.nan, table)
+        return np.where(np.argsort(np.argsort(-table, kind="stable")) < each, table, np.nan)
+
+    return best_pairs(Side.DISEASE, ((block, novel(block)) for block in batches(diseases, 256)), top)
 
 
 def path_evidence(graph: Graph, pairs: Pairs) -> list[dict[str, Any]]:
