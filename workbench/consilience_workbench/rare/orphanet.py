@@ -7,10 +7,8 @@ from pathlib import Path
 from statistics import median_low
 from xml.etree import ElementTree
 
-import pyarrow as pa
-
 from consilience.errors import InvalidInputError
-from consilience.readers.streams import reading
+from consilience.readers.streams import opened
 from consilience.readers.tables import read_table
 from consilience_workbench.rare.identifiers import gene_identifier, identifier
 from consilience_workbench.rare.links import Mention
@@ -134,7 +132,7 @@ def _table_rows(path: Path) -> Iterator[Mapping[str, str]]:
 
 def _xml_rows(path: Path) -> Iterator[Mapping[str, str]]:
     try:
-        with reading(path), pa.input_stream(path) as stream:
+        with opened(path) as stream:
             listed = ElementTree.parse(stream).findall("DisorderList/Disorder")
     except ElementTree.ParseError as error:
         raise InvalidInputError(f"{path} is not well-formed XML: {error}") from None

@@ -1,14 +1,16 @@
 """Which rare diseases most need a drug, and the part of the graph that the paper keeps for them."""
 
 import re
-from collections.abc import Collection
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 import pyarrow as pa
 
 from consilience.arrays import Bools
+from consilience.errors import InvalidInputError
 from consilience.graph.edges import Edges
 from consilience.graph.graph import Graph
 from consilience.graph.nodes import Nodes
@@ -27,6 +29,48 @@ class Status(StrEnum):
     TREATED = "has an approved indication"
     CUT_OFF = "outside the largest component"
     PRIORITY = "priority"
+
+
+@dataclass(frozen=True)
+class Priorities:
+    statuses: Mapping[str, Status]
+    """By Orphanet code."""
+    diseases: set[int]
+    """The graph's diseases that have priority."""
+    in_paper: Bools
+    """By node number: the paper's cut of the graph."""
+    in_bundle: Bools
+    """The cut that also keeps the rare diseases with no priority."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        counted = Counter(self.statuses.values())
+        return {str(own): counted[own] for own in Status}
+
+
+def prioritise(graph: Graph, sources: Sources, least_per_million: float) -> Priorities:
+    catalog = graph.catalog
+    statuses = {own.code: status(own, sources, least_per_million) for own in sources.disorders}
+
+    def matched(*wanted: Status) -> set[int]:
+        return {disease for code, own in statuses.items() if own in wanted for disease in sources.matches[code]}
+
+    def demote(to: Status, applies: Callable[[set[int]], bool]) -> None:
+        for code, own in statuses.items():
+            if own is Status.PRIORITY and applies(sources.matches[code]):
+                statuses[code] = to
+
+    treated = matched(Status.TREATED)
+    demote(Status.TREATED, lambda diseases: not diseases.isdisjoint(treated))
+    first, rare = matched(Status.PRIORITY), matched(*set(Status) - {Status.NOT_RARE})
+    in_paper, in_bundle = (cut(graph, diseases, catalog.indications) for diseases in (first, rare))
+    first &= set(np.flatnonzero((in_paper & in_bundle)[catalog.diseases.numbers]).tolist())
+    demote(Status.CUT_OFF, first.isdisjoint)
+    found = Priorities(statuses, first, in_paper, in_bundle)
+    if not first:
+        causes = ", ".join(f"{count:,} {own}" for own, count in found.counts.items() if count)
+        raise InvalidInputError(f"no disorder has priority: {causes}")
+    return found
 
 
 def status(disorder: Disorder, sources: Sources, least_per_million: float) -> Status:

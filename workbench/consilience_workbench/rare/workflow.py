@@ -1,7 +1,5 @@
 """From the files to the table, the bundle and the figures."""
 
-from collections import Counter
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -10,10 +8,9 @@ from typing import Any, cast
 import numpy as np
 
 from consilience.answers import Side
-from consilience.arrays import Bools
 from consilience.bundle.writer import write_bundle
 from consilience.errors import InvalidInputError, NotApplicableError
-from consilience.graph.edges import Edges, keep_nodes, keep_pairs
+from consilience.graph.edges import keep_nodes, keep_pairs
 from consilience.graph.graph import Graph
 from consilience.graph.pairs import Pairs
 from consilience.methods import Runtime, Training
@@ -22,7 +19,7 @@ from consilience_kge.ukge import NAME, UkgeRanker, UkgeSettings
 from consilience_workbench.rare import candidates, protocol
 from consilience_workbench.rare.analyses import analyse
 from consilience_workbench.rare.network import node2vec
-from consilience_workbench.rare.priority import Status, cut, status, with_orphanet_names
+from consilience_workbench.rare.priority import Priorities, Status, prioritise, with_orphanet_names
 from consilience_workbench.rare.proximity import Proximity
 from consilience_workbench.rare.sources import Sources
 from consilience_workbench.training import Job, train, training_graph
@@ -43,23 +40,8 @@ def run(graph: Graph, sources: Sources, job: Job, wishes: Wishes, bundle: Path, 
     that have no priority, so that it can answer for those too.
     """
     graph = with_orphanet_names(graph, sources).with_indications(Pairs.joined(sources.gold, sources.approved))
-    catalog = graph.catalog
-    statuses = {own.code: status(own, sources, wishes.least_per_million) for own in sources.disorders}
-    treated = _matched(sources, statuses, {Status.TREATED})
-    for code in (code for code, own in statuses.items() if own is Status.PRIORITY and sources.matches[code] & treated):
-        statuses[code] = Status.TREATED
-    priority = _matched(sources, statuses, {Status.PRIORITY})
-    rare = _matched(sources, statuses, set(Status) - {Status.NOT_RARE})
-    in_paper, in_bundle = (cut(graph, diseases, catalog.indications) for diseases in (priority, rare))
-    priority = {own for own in priority if (in_paper & in_bundle)[catalog.diseases.numbers[own]]}
-    for code in [
-        code for code, own in statuses.items() if own is Status.PRIORITY and not sources.matches[code] & priority
-    ]:
-        statuses[code] = Status.CUT_OFF
-    counts = Counter(statuses.values())
-    if not priority:
-        causes = ", ".join(f"{counts[own]:,} {own}" for own in Status if counts[own])
-        raise InvalidInputError(f"no disorder has priority: {causes}")
+    catalog, priorities = graph.catalog, prioritise(graph, sources, wishes.least_per_million)
+    in_paper, in_bundle = priorities.in_paper, priorities.in_bundle
     paper, served = keep_nodes(graph, in_paper), training_graph(keep_nodes(graph, in_bundle), job)
 
     with ThreadPool(1) as beside:
@@ -79,17 +61,17 @@ def run(graph: Graph, sources: Sources, job: Job, wishes: Wishes, bundle: Path, 
         "seed": job.seed,
         "least_per_million": wishes.least_per_million,
         "inputs": sources.counts,
-        "statuses": {str(own): counts[own] for own in Status},
+        "statuses": priorities.counts,
         "graphs": {name: _size(own) for name, own in (("whole", graph), ("paper's cut", paper), ("bundle", served))},
         "evaluation": evaluation,
-        "candidates": _table(graph, served, in_bundle, ranker, priority, sources, statuses, proximity, wishes),
+        "candidates": _table(graph, served, ranker, priorities, sources, proximity, wishes),
         "unmatched": sources.unmatched,
         "indications": [{"drug": drug, "disease": disease} for drug, disease in catalog.ids(catalog.indications)],
         "disorders": [
             {
                 "orpha_code": own.code,
                 "name": own.name,
-                "status": statuses[own.code],
+                "status": priorities.statuses[own.code],
                 "prevalence": own.prevalence,
                 "disease_ids": "|".join(catalog.diseases[at].id for at in sorted(sources.matches[own.code])),
             }
@@ -98,14 +80,15 @@ def run(graph: Graph, sources: Sources, job: Job, wishes: Wishes, bundle: Path, 
     }
 
 
-def _matched(sources: Sources, statuses: Mapping[str, Status], wanted: set[Status]) -> set[int]:
-    return {disease for code, own in statuses.items() if own in wanted for disease in sources.matches[code]}
-
-
 def _size(graph: Graph) -> dict[str, int]:
     catalog = graph.catalog
-    sizes = {"nodes": catalog.nodes, "edges": Edges.of(graph), "drugs": catalog.drugs, "diseases": catalog.diseases}
-    return {name: len(own) for name, own in sizes.items()} | {"indications": len(catalog.indications)}  # type: ignore[arg-type]
+    return {
+        "nodes": len(catalog.nodes),
+        "edges": graph.edge_total,
+        "drugs": len(catalog.drugs),
+        "diseases": len(catalog.diseases),
+        "indications": len(catalog.indications),
+    }
 
 
 def _evaluate(graph: Graph, gold: Pairs, job: Job, progress: Progress) -> tuple[dict[str, Any], Job]:
@@ -123,23 +106,21 @@ def _evaluate(graph: Graph, gold: Pairs, job: Job, progress: Progress) -> tuple[
 def _table(
     whole: Graph,
     served: Graph,
-    kept: Bools,
     ranker: UkgeRanker,
-    priority: set[int],
+    priorities: Priorities,
     sources: Sources,
-    statuses: Mapping[str, Status],
     proximity: Proximity | None,
     wishes: Wishes,
 ) -> list[dict[str, Any]]:
-    drugs, diseases = (np.flatnonzero(kept[whole.catalog.axis(side).numbers]) for side in Side)
-    asked = np.flatnonzero(np.isin(diseases, list(priority)))
+    drugs, diseases = (np.flatnonzero(priorities.in_bundle[whole.catalog.axis(side).numbers]) for side in Side)
+    asked = np.flatnonzero(np.isin(diseases, list(priorities.diseases)))
     pairs, scores = candidates.novel_pairs(served, ranker, asked, wishes.top, wishes.per_disease)
     in_whole = Pairs(drugs[pairs.drugs], diseases[pairs.diseases])
     gene_sets = [(sources.genes[Side.DRUG][drug], sources.genes[Side.DISEASE][disease]) for drug, disease in in_whole]
     disorders = {
         at: own
         for own in sources.disorders
-        if statuses[own.code] is Status.PRIORITY
+        if priorities.statuses[own.code] is Status.PRIORITY
         for at in sources.matches[own.code]
     }
     columns = (
