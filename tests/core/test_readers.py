@@ -7,7 +7,7 @@ import pytest
 from consilience.answers import Side
 from consilience.errors import InvalidInputError, NotFoundError
 from consilience.graph.pairs import Pairs
-from consilience.readers.graphs import read_graph
+from consilience.readers.graphs import Options, read_graph
 from consilience.readers.lists import read_flags, read_names
 from consilience.readers.pairs import read_indications, read_pairs
 from tests.support import edges_of, ids, random_graph, write_graph
@@ -236,3 +236,24 @@ def test_the_real_graphs_have_their_published_sizes(data, hetionet):
     assert (len(catalog.nodes), hetionet.edges, len(catalog.indications)) == (47_031, 2_250_197, 755)
     catalog = read_graph(data / "msi").graph.catalog
     assert (len(catalog.drugs), len(catalog.diseases), len(catalog.indications)) == (1661, 840, 5926)
+
+
+def test_a_source_column_that_may_say_where_an_edge_came_from_is_asked_about(tmp_path):
+    path = tmp_path / "edges.csv"
+    path.write_text("drug,interaction,target,source\nDrug::a,treats,Disease::b,Manual::x\n")
+    with pytest.raises(InvalidInputError, match="--columns source=drug"):
+        read_graph(path)
+    graph = read_graph(path, options=Options(columns=["source=drug"])).graph
+    assert graph.catalog.ids(graph.catalog.indications) == [("Drug::a", "Disease::b")]
+    path.write_text("id,target,relation,source\n1,Disease::b,treats,Drug::a\n")
+    assert edges_of(read_graph(path).graph) == edges_of(graph)
+
+
+def test_an_unheaded_third_column_that_may_deny_pairs_is_asked_about(tmp_path, starter):
+    path = tmp_path / "pairs.tsv"
+    path.write_text("sotalol\tasthma\t1\nsotalol\tgout\t0\n")
+    with pytest.raises(InvalidInputError, match="line 2: the third column may deny"):
+        read_indications(path, starter.catalog)
+    for third in ("1", "0.7"):
+        path.write_text(f"sotalol\tasthma\t{third}\nsotalol\tgout\t{int(third == '1')}\n")
+        assert len(read_indications(path, starter.catalog)) == 2

@@ -1,6 +1,8 @@
 """The manual's commands run as they are written."""
 
+import os
 import re
+import shutil
 
 import pytest
 
@@ -33,6 +35,18 @@ def test_the_evidence_page(command, bundle, tmp_path):
     (tmp_path / "bundle").symlink_to(bundle)
     run_script("".join(blocks("evidence.md", "sh")), tmp_path, command)
     assert {"answer.json", "sheet.tsv"} <= {path.name for path in tmp_path.iterdir()}
+
+
+def test_adding_a_method(command, tmp_path, monkeypatch):
+    """In a copy of the service, which stands before the installed one."""
+    service = shutil.copytree(DOCS.parent / "services/paths/consilience_paths", tmp_path / "copy/consilience_paths")
+    [code], [script] = (blocks("adding-a-method.md", language) for language in ("python", "sh"))
+    (service / "nearby.py").write_text(code)
+    with (service / "methods.py").open("a") as registry:
+        registry.write("from consilience_paths.nearby import NEARBY\nMETHODS += (NEARBY,)\n")
+    monkeypatch.setenv("PYTHONPATH", str(service.parent), prepend=os.pathsep)
+    out = run_script(script.partition("consilience tune")[0], tmp_path, command)
+    assert re.search(r"cbr +nearby\n +1  \w", out)
 
 
 def test_the_python_example(suite, capsys):

@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from consilience.answers import Side
-from consilience_workbench.evaluation.metrics import Estimate, bootstrap, curve_metrics, filtered_ranks, rank_metrics
+from consilience_workbench.evaluation.metrics import bootstrap, curve_metrics, filtered_ranks, rank_metrics
 from consilience_workbench.evaluation.rank_tests import kruskal_wallis, mann_whitney
 from consilience_workbench.evaluation.splits import split_indications
 
@@ -50,8 +50,8 @@ def test_intervals_cover_the_truth_although_a_querys_answers_move_together():
     rng, covered = np.random.default_rng(0), 0
     for seed in range(200):
         ranks, queries = np.repeat(rng.choice([1.0, 4.0], 60), 5), np.repeat(np.arange(60), 5)
-        estimate = Estimate.of(rank_metrics(ranks, queries, bootstrap(60, seed))["mrr"])
-        covered += estimate.low <= 0.625 <= estimate.high
+        estimate = estimates(rank_metrics(ranks, queries, bootstrap(60, seed)))["mrr"]
+        covered += estimate["low"] <= 0.625 <= estimate["high"]
     assert 178 <= covered <= 198
 
 

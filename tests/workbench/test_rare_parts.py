@@ -119,6 +119,13 @@ def test_a_failed_trial_is_no_link_and_strings_website_scores_are_scaled(tmp_pat
     assert read_network(write_table(tmp_path / "n.tsv", rows), 400).identifiers == ["symbol:a", "symbol:b"]
 
 
+def test_a_failed_trial_is_no_indication_and_a_marker_is_still_a_diseases_gene(tmp_path):
+    rows = [("drug", "disease", "status"), ("a", "b", "Approved"), ("c", "d", "Failed (phase 3)")]
+    assert [drug.cells for drug, _ in read_links(write_table(tmp_path / "t.tsv", rows), DRUG, DISEASE)] == [("a",)]
+    rows = [("disease", "gene", "DirectEvidence"), ("b", "TP53", "marker/mechanism")]
+    assert len(read_links(write_table(tmp_path / "t.tsv", rows), DISEASE, GENE)) == 1
+
+
 def test_a_contraindication_is_no_approved_indication(tmp_path):
     rows = [
         ("struct_id", "relationship_name", "umls_cui"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,8 @@ from consilience.arrays import Bools, Ints
 from consilience.errors import InvalidInputError
 from consilience.readers import neo4j
 from consilience.readers.formats import COLUMNS, ENDS, NEO4J, TRIPLES, Format
-from consilience.readers.pairs import PAIR_VERDICTS, denied, negated
+from consilience.readers.headings import find_columns
+from consilience.readers.pairs import HEADINGS, PAIR_VERDICTS, denied, negated
 from consilience.readers.pieces import coded, constant, equal, first_rows, where
 from consilience.readers.tables import NUMBER, Table, first_cells, read_table
 from consilience.readers.triples import Triples
@@ -22,6 +24,7 @@ from consilience.readers.vocabulary import Vocabulary
 MOST_RELATIONS = 5000
 MISSING = "^(null|)$"
 """In columns that the user named, as DGIdb's and DrugCentral's have gaps."""
+_NODE_HEADINGS = {**HEADINGS, "gene": "(gene|protein)(_?(id|name|symbol))?"}
 
 
 def read_edges(path: Path, form: Format, guessed: bool = True) -> tuple[Triples, Table]:
@@ -29,6 +32,8 @@ def read_edges(path: Path, form: Format, guessed: bool = True) -> tuple[Triples,
     table = read_table(path, form.edges, form.required, form.header)
     if form is TRIPLES and guessed:
         _require_plain_triples(table)
+    elif form.name != COLUMNS and table.headings.get("source", "").lower() == "source":
+        _require_source_nodes(table)
     table = replace(
         table, coded={name: constant(text, len(table)) for name, text in form.constants.items()} | {**table.coded}
     )
@@ -62,6 +67,18 @@ def _require_plain_triples(table: Table) -> None:
     wordy = first and all(re.fullmatch(r"[A-Za-z][A-Za-z ._()-]*\d?", cell) for cell in first)
     if wordy and sum(equal(own, cell).sum() for own in (source, relation, target) for cell in first) == len(first):
         raise table.error(0, f"this looks like a header ({', '.join(first)}); {remedy}")
+
+
+def _require_source_nodes(table: Table) -> None:
+    """In `drug,interaction,target,source`, the last column says where an edge came from."""
+    cells = [own.strip(' "') for own in first_cells(table.path)]
+    before = list(takewhile(table.headings["target"].__ne__, cells))
+    if table.headings["source"] in cells[len(before) :] and (found := find_columns(before, _NODE_HEADINGS)):
+        other = before[min(found.values())]
+        raise InvalidInputError(
+            f"in {table.path}, an edge may start at its {other!r} or at its {table.headings['source']!r}; "
+            f"say which, as in --columns source={other}"
+        )
 
 
 def _no_facts(table: Table, form: Format) -> dict[str, Bools]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from consilience.errors import InvalidInputError
-from consilience.readers.pairs import HEADINGS, ID_HEADINGS, PAIR_VERDICTS, denied, negated
+from consilience.readers.pairs import HEADINGS, ID_HEADINGS, PAIR_VERDICTS, VERDICTS, denied, negated
 from consilience.readers.tables import read_table
 from consilience_workbench.rare.identifiers import identifier
 
@@ -57,7 +57,9 @@ _FILTERS = {"highprecisionsubset": ("1", "1.0", "true"), "relationship_name": ("
 def read_links(path: Path, first: Entity, second: Entity) -> list[tuple[Mention, Mention]]:
     """The distinct links that the table does not deny. A table with no header has two columns."""
     patterns = {entity.name: "|".join(entity.columns) for entity in (first, second)}
-    patterns |= {own: own for own in (*first.columns, *second.columns, *_FILTERS)} | PAIR_VERDICTS
+    patterns |= {own: own for own in (*first.columns, *second.columns, *_FILTERS)} | (
+        VERDICTS if second is GENE else PAIR_VERDICTS
+    )
     table = read_table(path, patterns, required=2)
     if not table.has_header and table.width > 2:
         raise InvalidInputError(f"{path} has {table.width} columns: head two of them {first.name} and {second.name}")
