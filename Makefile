@@ -17,7 +17,7 @@ install: .venv/.installed
 
 test: .venv/.developing
 	@scripts/install-tools $(TOOLS)
-	$(BIN)/python -m pytest $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --maxprocesses 4 $(ARGS)
 
 test-deploy: .venv/.developing
 	@scripts/install-tools $(TOOLS) buildah debootstrap docker-compose

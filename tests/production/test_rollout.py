@@ -1,5 +1,7 @@
 import time
 
+import pytest
+
 from consilience.bundle.writer import write_bundle
 from consilience.requests import Preset
 from consilience_workbench.local import LocalBundle
@@ -19,6 +21,7 @@ HURRIED = {
 }
 
 
+@pytest.mark.alone
 def test_a_rolling_restart_and_a_switch_of_bundle_and_back_spoil_no_answer(bundle, local, starter, soak, tmp_path):
     trained = train(starter, Job(plan_methods(["transe", "cbr", "rephetio"], Preset.QUICK), seed=1))
     write_bundle(tmp_path / "next", trained.graph, trained.parts, trained.manifest, replace=False)

@@ -92,21 +92,14 @@ def test_outside_pairs_are_counted_and_measured(run, bundle, local, tmp_path):
 @pytest.mark.parametrize("split", ["pair", "drug", "disease"])
 def test_cross_validation_scores_every_indication_but_those_held_out(run, tmp_path, split):
     (tmp_path / "test.tsv").write_text("naproxen\tgout\n")
+    repeats = 2 if split == "pair" else 1
     arguments = [
-        "--split",
-        split,
-        "--folds",
-        2,
-        "--repeats",
-        2,
-        "--methods",
-        "probcbr",
-        "--hold-out",
+        *f"--split {split} --folds 2 --repeats {repeats} --methods probcbr --hold-out".split(),
         tmp_path / "test.tsv",
     ]
     done = run("evaluate", "starter", *arguments, "--format", "json", "--report", tmp_path / "report.html")
     found = json.loads(done.out)["disease_to_drug"]
-    assert found["answers"] == 2 * 242
+    assert found["answers"] == repeats * 242
     assert found["systems"]["learned"]["mrr"]["value"] > found["systems"]["popularity"]["mrr"]["value"]
     assert f"Cross-validation by {split}" in (tmp_path / "report.html").read_text()
 

@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from consilience.answers import Side
-from consilience_workbench.evaluation.metrics import bootstrap, curve_metrics, filtered_ranks, rank_metrics
+from consilience_workbench.evaluation.metrics import bootstrap, curve_metrics, estimates, filtered_ranks, rank_metrics
 from consilience_workbench.evaluation.rank_tests import kruskal_wallis, mann_whitney
 from consilience_workbench.evaluation.splits import split_indications
 
