@@ -1,28 +1,33 @@
-"""Test files run side by side, but a test that puts services under deadlines has the machine to itself."""
+"""Test files run side by side, but a test that is marked `alone` has the machine to itself."""
 
 import fcntl
 import os
 
 import pytest
 
+FIRST = ("cluster", "workbench", "suite")
+"""The slow ones, so that the workers finish together."""
 
-def is_alone(item):
-    return bool(item.get_closest_marker("alone")) or "cluster" in item.fixturenames
+
+def group(item):
+    """What one worker runs in a row, because it shares fixtures."""
+    if item.get_closest_marker("alone"):
+        return "alone"
+    return "cluster" if "cluster" in item.fixturenames else f"{item.path.parent.name}.{item.path.stem}"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The slow folders go first, so that the workers finish together. One worker then takes those that run alone."""
-    items.sort(key=lambda item: (is_alone(item), item.path.parent.name not in ("workbench", "suite")))
+    items.sort(key=lambda item: (group(item) == "alone", [not group(item).startswith(own) for own in FIRST]))
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("alone" if is_alone(item) else item.path.stem))
+        item.add_marker(pytest.mark.xdist_group(group(item)))
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_protocol(item):
     lock = os.open(item.config.rootpath / "tests", os.O_RDONLY)
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX if is_alone(item) else fcntl.LOCK_SH)
+        fcntl.flock(lock, fcntl.LOCK_EX if group(item) == "alone" else fcntl.LOCK_SH)
         return (yield)
     finally:
         os.close(lock)

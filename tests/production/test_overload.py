@@ -22,6 +22,7 @@ def drugs(local):
     return local.bundle.catalog.drugs.table["id"].to_pylist()
 
 
+@pytest.mark.alone
 def test_at_ten_times_capacity_what_is_admitted_meets_its_deadline(cluster, local, soak):
     names = drugs(local)
 

@@ -9,7 +9,6 @@ from consilience.client import Client
 from consilience.errors import UnavailableError
 
 
-@pytest.mark.alone
 def test_a_lost_backend_is_named_and_is_no_vote_against(serving, bundle, local, run, redis_server):
     with serving(bundle, "--port", 0, "--redis-url", redis_server.url) as suite:
         address, services = suite.services["ensemble"].address, suite.services
