@@ -25,7 +25,8 @@ class _Calls:
     """How calls start and fail, which is the same with and without asyncio."""
 
     def __init__(self, kind: Any, address: str, timeout: float, credentials: Credentials | None) -> None:
-        self._channel, metadata = open_channel(kind, address, credentials or Credentials.from_environment())
+        credentials = credentials or Credentials.from_environment()
+        (self._channel, metadata), self._plain = open_channel(kind, address, credentials), not credentials.encrypted
         self._stub, self._address = EnsembleServiceStub(self._channel), address
         self._each = {"timeout": timeout, "metadata": metadata}
 
@@ -56,7 +57,7 @@ class _Calls:
         try:
             yield
         except grpc.RpcError as error:
-            raise from_status(error, f"the server at {self._address}") from error
+            raise from_status(error, f"the server at {self._address}", self._plain) from error
         finally:
             call.cancel()
 

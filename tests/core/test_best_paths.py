@@ -78,7 +78,7 @@ def test_lead_paths_are_the_best_of_the_best_targets(tmp_path, seed, max_length,
                 if path[-1] == catalog.diseases[disease].id:
                     best[path[1]] = max(best.get(path[1], 0), merit)
             found = [merits[own[0], node_ids(graph, *own)] for own in leads]
-            assert found == pytest.approx(sorted(best.values(), reverse=True)[:3])
+            assert sorted(found, reverse=True) == pytest.approx(sorted(best.values(), reverse=True)[:3])
             assert [leads] == finder.leads(Side.DISEASE, disease, np.array([drug]), wanted)
             seen += len(leads)
     assert seen > 5
@@ -94,6 +94,15 @@ def test_the_target_of_a_drugs_class_comes_before_the_enzyme_that_clears_it(tmp_
     graph = read_graph(write_graph(tmp_path, edges)).graph
     [leads] = TargetFinder(graph).leads(Side.DRUG, 0, np.array([0]), PathFilter(3))
     assert [node_ids(graph, *own)[1] for own in leads] == ["Gene::b", "Gene::a"]
+
+
+def test_a_detour_through_one_target_to_another_comes_after_the_others_own_path(starter):
+    [(drug, disease)] = starter.catalog.pairs([("sotalol", "asthma")])
+    for limit in (1, 3):
+        [leads] = TargetFinder(starter).leads(Side.DRUG, drug, np.array([disease]), PathFilter(limit))
+        genes = [node_ids(starter, *own)[1:-1] for own in leads]
+        assert genes[0] == ("Gene::ADRB2",)
+    assert ("Gene::ADRB1", "Gene::ADRB2") in genes
 
 
 def test_a_sentence_gives_each_edge_its_own_direction():

@@ -65,6 +65,11 @@ def test_no_token_a_wrong_token_and_a_wrong_certificate_are_refused(cluster, ser
             opener.open(f"{scheme}://{pod.ip}:7404/metrics").read()
 
 
+def test_a_client_without_tls_is_told_of_it(cluster):
+    with Client(f"{cluster.running('ensemble')[0].ip}:7400") as client, pytest.raises(UnavailableError, match="TLS_CA"):
+        client.search("aspirin")
+
+
 def test_redis_needs_its_password_and_is_bounded(cluster):
     own = cluster.credentials
     tls = {"ssl": True, "ssl_ca_certs": own.ca, "ssl_certfile": own.cert, "ssl_keyfile": own.key}

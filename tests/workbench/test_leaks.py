@@ -8,14 +8,18 @@ import pytest
 
 from consilience.answers import Side
 from consilience.bundle.writer import write_bundle
+from consilience.examples import Examples
 from consilience.graph.pairs import Pairs
+from consilience.methods import Method, Part, Settings
 from consilience.readers.graphs import read_graph
 from consilience.requests import Preset, RankSettings
+from consilience_ensemble.stack import STACK
+from consilience_kge.pykeen_voter import TableRanker
 from consilience_workbench.evaluation.metrics import bootstrap, filtered_ranks, rank_metrics
 from consilience_workbench.evaluation.trial import Trial
 from consilience_workbench.graphs import STARTER
 from consilience_workbench.local import LocalBundle
-from consilience_workbench.plan import plan_methods
+from consilience_workbench.plan import Planned, plan_methods
 from consilience_workbench.training import Job, train
 from tests.support import write_graph
 
@@ -117,3 +121,23 @@ def test_a_supporting_direct_edge_does_not_lower_a_pair(tmp_path, tables):
     print(f"score {score_gain:+.3f} ± {score_error:.3f}; log rank {-rank_gain:+.3f} ± {rank_error:.3f}")
     assert score_gain > 0
     assert rank_gain > -2 * rank_error
+
+
+@pytest.mark.parametrize("source", ["graph", "examples"])
+def test_a_method_that_only_remembers_the_indications_looks_useless_to_the_stack(starter, source):
+    def examples(whole):
+        known = whole.catalog.indications
+        return Examples(known, np.ones(len(known), bool), np.ones(len(known)), np.zeros((len(known), 0)))
+
+    def fit(training, settings):
+        catalog = training.catalog
+        known = catalog.indications if source == "graph" else training.seen(training.once("all", examples)).pairs
+        scores = np.random.default_rng(0).random((len(catalog.drugs), len(catalog.diseases)), np.float32)
+        scores[known.drugs, known.diseases] += 5
+        return Part({"scores": scores})
+
+    plan = {"memory": Planned("kge", Method("memory", Settings(), fit, TableRanker), Settings())}
+    stack = train(starter, Job(plan)).parts[STACK].arrays
+    heights, labels = stack["features"][:, 0, 0], stack["labels"]
+    assert labels.sum() == len(starter.catalog.indications)
+    assert heights[labels].mean() == pytest.approx(np.average(heights, weights=stack["counts"]), abs=0.3)

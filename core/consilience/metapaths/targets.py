@@ -17,7 +17,7 @@ from consilience.graph.schema import KindRole, RelationRole, Step
 from consilience.lru import Lru
 from consilience.metapaths.filters import PathFilter
 from consilience.metapaths.onward import Onward, best_weights, look_ahead, next_move
-from consilience.metapaths.trails import Route
+from consilience.metapaths.trails import LEADING, Route
 from consilience.metapaths.weights import Damped, Hop
 from consilience.patience import checkpoint
 
@@ -167,7 +167,7 @@ class TargetFinder:
         source = nodes.locate(int(self._graph.catalog.drugs.numbers[drug]))[1]
         found: dict[int, Route] = {}
         for at in np.argsort(-merits, kind="stable")[: np.count_nonzero(merits)]:
-            if len(found) == limit:
+            if len(found) == max(limit, LEADING):
                 break
             if (target := numbers.item(at)) not in found:
                 metapath, walk = [steps.item(at)], [target]
@@ -176,7 +176,18 @@ class TargetFinder:
                     metapath.append(self._steps[move])
                     walk.append(number)
                 found[target] = tuple(metapath), (source, *(nodes.locate(number)[1] for number in walk))
-        return list(found.values())
+        routes = list(found.values())
+        return [*_detours_last(routes[:LEADING]), *routes[LEADING:]][:limit]
+
+
+def _detours_last(routes: list[Route]) -> list[Route]:
+    """A path that only joins another at that one's target, and then follows it, says less than the other."""
+
+    def is_detour(route: Route) -> bool:
+        tails = ((steps[1:], nodes[1:]) for steps, nodes in routes if len(steps) < len(route[0]))
+        return any((route[0][-len(steps) :], route[1][-len(nodes) :]) == (steps, nodes) for steps, nodes in tails)
+
+    return sorted(routes, key=is_detour)
 
 
 @compiled

@@ -9,6 +9,9 @@ from consilience.graph.catalog import Catalog
 from consilience.graph.graph import Graph, Note
 from consilience.metapaths.listing import Metapath, motif, node_kinds, path_kind
 
+LEADING = 3
+"""So many mechanism paths are shown before a pair's others."""
+
 Route: TypeAlias = tuple[Metapath, tuple[int, ...]]
 """A path's steps, and each node's index within its kind."""
 

@@ -44,8 +44,8 @@ def to_status(error: Exception) -> tuple[grpc.StatusCode, str]:
     return _CODES[type(error)], str(error).encode()[:MAX_DETAILS_BYTES].decode(errors="ignore")
 
 
-def from_status(error: Any, peer: str) -> ConsilienceError:
-    """The error behind a failed call to `peer`."""
+def from_status(error: Any, peer: str, plain: bool = False) -> ConsilienceError:
+    """The error behind a failed call to `peer`. If the call was `plain`, TLS may be what it lacked."""
     code, details = error.code(), error.details() or ""
     if code is grpc.StatusCode.DEADLINE_EXCEEDED:
         return UnavailableError(f"{peer} did not answer in time")
@@ -55,6 +55,8 @@ def from_status(error: Any, peer: str) -> ConsilienceError:
         return UnavailableError(
             f"{peer} cannot be reached: TLS failed; check the authority, the name and the certificate"
         )
+    if code is grpc.StatusCode.UNAVAILABLE and plain and re.search("failed to connect.*(closed|reset)", details):
+        return UnavailableError(f"{peer} cannot be reached: it hangs up; if it uses TLS, give its authority (TLS_CA)")
     if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
         return UnavailableError(f"{peer} cannot be reached")
     if code is grpc.StatusCode.UNIMPLEMENTED:

@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 
 from consilience.answers import PathKind, Similarity
 from consilience.metapaths.listing import Metapath
-from consilience.metapaths.trails import Route, Shape, Trail
+from consilience.metapaths.trails import LEADING, Route, Shape, Trail
 from consilience.requests import PathSettings
-
-LEADING = 3
 
 
 @dataclass(eq=False, slots=True)

@@ -1,5 +1,7 @@
 """The command that shows the whole product at work."""
 
+import shutil
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -39,4 +41,5 @@ def demo(
         note(", ".join(f"{name} on {service.address}" for name, service in services.items()))
         with Client(services["ensemble"].address) as client:
             show_rankings([client.rank_diseases(drug, top=5, strict=True)], Format.TABLE)
-    note(f"Stopped the services. Ask for more with: consilience rank --bundle {bundle.folder} --drug NAME")
+    command = "consilience" if shutil.which("consilience") else sys.argv[0]
+    note(f"Stopped the services. Ask for more with: {command} rank --bundle {bundle.folder} --drug NAME")

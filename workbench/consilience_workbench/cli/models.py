@@ -112,6 +112,14 @@ def tune(
     )
     with progress_display() as progress:
         results = tuning.tune(read, job, out, trials, progress)
-    rows = [own | {"settings": " ".join(f"{k}={v:.3g}" for k, v in own["settings"].items())} for own in results]
+    rows = [
+        own
+        | {
+            "settings": " ".join(
+                f"{k}={v if isinstance(v, int) else format(v, '.3g')}" for k, v in own["settings"].items()
+            )
+        }
+        for own in results
+    ]
     print_result(named.style(), results, list(rows[0]), rows, rows)
     note(f"The best of many trials flatters on the dev pairs. Use the settings with: consilience train --tuned {out}")

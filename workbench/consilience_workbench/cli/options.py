@@ -40,7 +40,7 @@ Targets = Annotated[
     list[str] | None, Option("--target", metavar="RELATION", help="A relation whose edges are indications; repeatable.")
 ]
 AsFormat = Annotated[Format, Option("--format", help="How to print the result.")]
-Methods = Annotated[str | None, Option(metavar="A,B", help="Only these methods.  [default: all]")]
+Methods = Annotated[str | None, Option(metavar="A,B", help="Only these methods.  [default: all that suit the graph]")]
 Seed = Annotated[int, Option(min=0, max=2**31 - 1, help="Seeds every random choice.")]
 WithPreset = Annotated[Preset, Option(help="How much time training may take.")]
 Changes = Annotated[

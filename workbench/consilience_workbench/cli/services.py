@@ -76,7 +76,10 @@ def serve(
             print(
                 f"{name:<9} {service.address}  metrics {scheme}://{service.metrics}/metrics  pid {service.process.pid}"
             )
-        print(f"Ready. Try: consilience rank --server {services['ensemble'].address} --drug NAME", flush=True)
+        guards = {"TLS_CA": settings.tls_cert, "TOKEN_FILE": settings.token_file}
+        guards |= dict.fromkeys(("TLS_CERT", "TLS_KEY"), settings.tls_client_ca)
+        needs = "".join(f"CONSILIENCE_{name}=FILE " for name, needed in guards.items() if needed)
+        print(f"Ready. Try: {needs}consilience rank --server {services['ensemble'].address} --drug NAME", flush=True)
         while (status := services["ensemble"].process.poll()) is None:
             for name in [
                 name for name, own in services.items() if name != "ensemble" and own.process.poll() is not None
