@@ -121,7 +121,11 @@ def test_redis_shares_subgraphs_and_never_changes_an_answer(bundle, local, redis
     assert local.bundle.digest in key.decode()
     assert 0 < client.ttl(key) <= 500
     entry = client.get(key)
-    for corrupt in (entry[:-1] + bytes([entry[-1] ^ 1]), entry[:9], b""):
+    for corrupt in (
+        *(entry[:at] + bytes([entry[at] ^ 1]) + entry[at:][1:] for at in (-1, len(entry) // 2)),
+        entry[:9],
+        b"",
+    ):
         client.set(key, corrupt)
         assert ask(bundle, redis_server.url) == (expected, 1)
     redis_server.process.kill()

@@ -11,9 +11,14 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from consilience.answers import Candidate, Header, Policy, Side
+from consilience.bundle.reader import Bundle
 from consilience.client import AsyncClient
-from consilience.errors import InvalidInputError, NotFoundError
+from consilience.errors import BundleError, InvalidInputError, NotFoundError
+from consilience.metapaths.filters import PathFilter
+from consilience.rpc.settings import ServiceSettings
 from consilience.v1 import ensemble_pb2, ensemble_pb2_grpc, ranker_pb2, ranker_pb2_grpc
+from consilience_ensemble.link import Link
+from consilience_ensemble.remote import RemoteBackend
 
 BACKENDS = ["kge", "paths", "rephetio"]
 
@@ -194,3 +199,21 @@ def test_a_backend_names_its_paths_unless_they_are_packed(suite, local):
         [evidence] = ranker_pb2_grpc.RankerServiceStub(channel).Explain(request).evidence
     [path], [expected] = evidence.candidates[0].paths, local.explain("aspirin", "gout", methods=["cbr"], paths=1).paths
     assert (path.sentence, dict(path.shares), path.dwpc) == (expected.sentence, expected.shares, expected.dwpc)
+
+
+def test_an_ensemble_takes_nothing_from_a_backend_with_another_bundle(suite, bundle):
+    async def ask():
+        link = Link(
+            "paths", other.digest, ServiceSettings(bundle=bundle, paths_address=suite.services["paths"].address)
+        )
+        backend = RemoteBackend(link, other)
+        assert not await link.answers()
+        with pytest.raises(BundleError, match="not 000000000000"):
+            await backend.scores(["cbr"], Side.DRUG, 0)
+        with pytest.raises(BundleError, match="not 000000000000"):
+            await backend.paths(["cbr"], Side.DRUG, 0, np.array([0]), PathFilter(3))
+        await link.close()
+
+    other = Bundle(bundle)
+    other.digest = "0" * 64
+    asyncio.run(ask())

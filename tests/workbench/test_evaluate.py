@@ -10,6 +10,7 @@ from consilience.progress import silent
 from consilience_workbench.evaluation.calibration import Calibration
 from consilience_workbench.evaluation.report import write_report
 from consilience_workbench.evaluation.runs import evaluate_bundle
+from consilience_workbench.local import LocalBundle
 from tests.support import write_graph
 
 
@@ -42,6 +43,16 @@ def test_the_figures_are_those_of_the_exported_lists(run, bundle, local, figures
     assert found["mrr"]["value"] == pytest.approx(sum(reciprocal) / len(hidden))
     assert found["coverage"]["value"] == pytest.approx(len(reciprocal) / len(hidden))
     assert found["mrr"]["low"] < found["mrr"]["value"] < found["mrr"]["high"]
+
+
+def test_dev_and_held_out_answers_do_not_count_against_each_other(bundle, figures):
+    with LocalBundle(bundle) as local:
+        hidden = local.bundle.manifest.held_out
+        local.bundle.manifest = local.bundle.manifest.model_copy(update={"held_out": hidden[::2], "dev": hidden[1::2]})
+        halves = [evaluate_bundle(local, ["boosted"], on_dev, (), 100, 0, silent) for on_dev in (False, True)]
+    *parts, whole = (own["disease_to_drug"] for own in (*halves, figures))
+    summed = sum(own["answers"] * own["systems"]["boosted"]["mrr"]["value"] for own in parts)
+    assert summed == pytest.approx(whole["answers"] * whole["systems"]["boosted"]["mrr"]["value"])
 
 
 def test_learned_beats_the_baselines_which_fill_every_list_alike(figures):
