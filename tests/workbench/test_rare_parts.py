@@ -1,4 +1,5 @@
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from consilience_workbench.rare.matching import match_disorders
 from consilience_workbench.rare.network import node2vec, random_walks, read_network
 from consilience_workbench.rare.orphanet import read_orphanet
 from consilience_workbench.rare.priority import cut
-from consilience_workbench.rare.proximity import Proximity
+from consilience_workbench.rare.proximity import Nearness, Proximity
 from consilience_workbench.rare.references import CrossReferences, Resolver
 from consilience_workbench.rare.sources import Files, Sources
 from tests.rare_support import write_literature, write_table
@@ -203,3 +204,11 @@ def test_p_values_are_uniform_on_random_sets_and_only_the_matched_null_sees_thro
     anywhere, hubs = tests(degrees), tests(degrees[900:])
     assert all(kstest(own, "uniform").pvalue > 0.01 for own in (*anywhere.T, hubs[:, 1]))
     assert np.median(hubs[:, 0]) < 0.01
+
+
+def test_proximity_is_corrected_for_the_pairs_that_could_be_tested():
+    fixed = SimpleNamespace(test=lambda targets, genes: Nearness(0.5, p=0.02, p_degree_matched=0.03))
+    whole, lacking = ({1}, {2}), ({1}, set())
+    for tested, verdicts in ((1, (True, True)), (2, (True, False)), (3, (False, False))):
+        first, *_, last = proximities(fixed, [whole] * tested + [lacking])
+        assert (first["proximal"], first["proximal_degree_matched"], last) == (*verdicts, None)
