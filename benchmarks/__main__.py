@@ -37,7 +37,10 @@ def main() -> None:
         benchmark("counting", hetionet)
     if "scale" in parts:
         benchmark("scale", given.data / "mind", KEPT)
-        benchmark("reading", KEPT / "graph-1", "--target", "indication")
+        benchmark("layouts", KEPT / "graph-1", KEPT / "layouts")
+        for graph in (KEPT / "graph-1", *sorted((KEPT / "layouts").iterdir())):
+            benchmark("reading", graph, "--target", "indication")
+        benchmark("gnbr")
     if "serving" in parts:
         trained = run("train", hetionet, "--out", KEPT / "bundle-hetionet", "--force")
         Table().row(graph="hetionet", train_seconds=trained.seconds, train_gigabytes=trained.gigabytes)

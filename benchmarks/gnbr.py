@@ -1,11 +1,10 @@
 """Time and peak memory of `consilience inspect` on generated files in GNBR's format.
 
-    python benchmarks/gnbr.py [--sentences 10000000] [--pairs 1000000] [--paths 1000000]
+    python -m benchmarks.gnbr [--sentences 10000000] [--pairs 1000000] [--paths 1000000]
 
 Each of the four categories gets a quarter. Sentences fall on pairs and on dependency paths with heavy tails.
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -17,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.report import arguments
 from consilience.readers.gnbr_themes import CATEGORIES, CHEMICAL, DISEASE, GENE, Category
 
 NODES = {CHEMICAL: 45_000, GENE: 80_000, DISEASE: 8_000}
@@ -50,7 +50,7 @@ def generate(folder: Path, category: Category, sentences: int, pairs: int, paths
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = arguments(__doc__)
     for name, default in (("sentences", 10_000_000), ("pairs", 1_000_000), ("paths", 1_000_000)):
         parser.add_argument(f"--{name}", type=int, default=default)
     sizes = vars(parser.parse_args())

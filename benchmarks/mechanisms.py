@@ -1,19 +1,19 @@
 """How often one of a pair's top three mechanism paths passes through a gene of its curated mechanism.
 
-    python benchmarks/mechanisms.py BUNDLE PAIRS.tsv
+    python -m benchmarks.mechanisms BUNDLE PAIRS.tsv
 
 PAIRS.tsv has a header, then drug, disease and the curated genes' ids. The ranking's weights were chosen on every second
 drug in order of id, from the first; the others are the held-out half. The baselines take degree-weighted paths of two
 or three edges, binding edges first or not, until they show three paths, or as many genes as ours do.
 """
 
-import argparse
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.report import arguments
 from consilience.answers import PathKind
 from consilience.graph.graph import Graph
 from consilience.graph.schema import KindRole, RelationRole
@@ -41,16 +41,16 @@ def genes_of(paths: Iterable[tuple[bool, list[str]]]) -> list[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = arguments(__doc__)
     parser.add_argument("bundle", type=Path)
     parser.add_argument("pairs", type=Path)
     parser.add_argument("--half", choices=["held-out", "tuning"], default="held-out")
-    arguments = parser.parse_args()
-    rows = [line.split("\t") for line in arguments.pairs.read_text().splitlines()[1:]]
-    drugs = set(sorted({row[0] for row in rows})[arguments.half == "held-out" :: 2])
+    given = parser.parse_args()
+    rows = [line.split("\t") for line in given.pairs.read_text().splitlines()[1:]]
+    drugs = set(sorted({row[0] for row in rows})[given.half == "held-out" :: 2])
     rows = [row for row in rows if row[0] in drugs]
     results: dict[str, list[tuple[bool, int]]] = {}
-    with LocalBundle(arguments.bundle) as local:
+    with LocalBundle(given.bundle) as local:
         graph, named = local.bundle.graph, [(row[0], row[1]) for row in rows]
         finder = PathFinder(graph, Damped())
         gene_kinds = {kind.name for kind in graph.schema.kinds if kind.role is KindRole.GENE}
@@ -69,7 +69,7 @@ def main() -> None:
             }
             for name, genes in shown.items():
                 results.setdefault(name, []).append((bool(set(genes) & set(re.split("[|,;]", row[2]))), len(genes)))
-    print(f"{len(rows)} pairs of {len(drugs)} drugs, the {arguments.half} half\nranking\tcurated_gene\tdistinct_genes")
+    print(f"{len(rows)} pairs of {len(drugs)} drugs, the {given.half} half\nranking\tcurated_gene\tdistinct_genes")
     for name, own in results.items():
         share, genes = np.mean(own, axis=0)
         print(f"{name}\t{share:.1%}\t{genes:.2f}")

@@ -1,17 +1,17 @@
 """UKGE's mean squared error on PPI5k, with its settings chosen on the validation triples.
 
-    python benchmarks/ppi5k.py FOLDER
+    python -m benchmarks.ppi5k FOLDER
 
 FOLDER has train, val, test and test_with_neg as .tsv.gz: head, relation, tail and confidence, all numbers.
 """
 
-import argparse
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from benchmarks.report import arguments
 from consilience.arrays import Ints
 from consilience.graph.edges import Edges
 from consilience.graph.graph import Graph
@@ -47,7 +47,7 @@ def as_graph(edges: Edges, proteins: int) -> Graph:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = arguments(__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     sets = [load(folder / f"{name}.tsv.gz") for name in ("train", "val", "test", "test_with_neg")]
