@@ -55,7 +55,7 @@ def from_status(error: Any, peer: str, plain: bool = False) -> ConsilienceError:
         return UnavailableError(
             f"{peer} cannot be reached: TLS failed; check the authority, the name and the certificate"
         )
-    if code is grpc.StatusCode.UNAVAILABLE and plain and re.search("failed to connect.*(closed|reset)", details):
+    if code is grpc.StatusCode.UNAVAILABLE and plain and re.search("last error.*(closed|reset)", details):
         return UnavailableError(f"{peer} cannot be reached: it hangs up; if it uses TLS, give its authority (TLS_CA)")
     if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
         return UnavailableError(f"{peer} cannot be reached")
