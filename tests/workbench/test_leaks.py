@@ -43,7 +43,7 @@ class Tables:
         """All methods on these edges, asked for the hidden pairs of ids; and the graph before hiding."""
         graph = read_graph(write_graph(folder / "graph", edges, [*self.nodes, *more_nodes]), [self.treats]).graph
         pairs = graph.catalog.pairs(hidden)
-        result = train(graph, Job(plan_methods((), Preset.QUICK), held_out=pairs))
+        result = train(graph, Job(plan_methods((), Preset.QUICK), held_out=pairs, permutations=0))
         write_bundle(folder / "bundle", result.graph, result.parts, result.manifest, replace=False)
         return Trial(LocalBundle(folder / "bundle"), list(result.manifest.methods), pairs, Pairs.joined()), graph
 
@@ -105,19 +105,24 @@ def test_deleting_the_held_out_edges_from_the_files_gives_the_same_bundle(tmp_pa
     assert held_out.local.bundle.manifest.files == deleted.local.bundle.manifest.files
 
 
-def test_a_supporting_direct_edge_does_not_lower_a_pair(tmp_path, tables):
-    """Half of the indications also palliate. Then some pairs that are no indications get that edge too."""
-    unknown = tables.indications[::5]
+def support_gains(folder, tables, unknown):
+    """How much the pairs gain, in minus log rank and in score, when they palliate as half of the indications do."""
     edges = tables.without(unknown)
     edges += [(drug, tables.palliates, ill) for drug, ill in tables.indications[1::2] if (drug, ill) not in unknown]
     places = []
     for name, more in (("plain", []), ("supported", [(drug, tables.palliates, ill) for drug, ill in unknown])):
-        trial, graph = tables.trained(tmp_path / name, edges + more)
+        trial, graph = tables.trained(folder / name, edges + more)
         drugs, at = np.arange(len(graph.catalog.drugs)), graph.catalog.pairs(unknown)
         fused = trial.local.fusion.fuse(Side.DRUG, drugs, trial.bulk.tables(Side.DRUG, drugs), RankSettings())
         places.append([-np.log(fused.details().rank[at.drugs, at.diseases]), fused.score[at.drugs, at.diseases]])
-    gains = np.subtract(places[1], places[0])
-    (rank_gain, score_gain), (rank_error, score_error) = gains.mean(axis=1), gains.std(axis=1) / len(unknown) ** 0.5
+    ranked = ~np.isnan(places[0][0])  # Every method abstains for a node that is left with no edge.
+    return np.subtract(places[1], places[0])[:, ranked]
+
+
+def test_a_supporting_direct_edge_does_not_lower_a_pair(tmp_path, tables):
+    """Every indication is unknown once: the pairs of one training move together, so one part alone can mislead."""
+    gains = np.hstack([support_gains(tmp_path / str(at), tables, tables.indications[at::3]) for at in range(3)])
+    (rank_gain, score_gain), (rank_error, score_error) = gains.mean(axis=1), gains.std(axis=1) / len(gains.T) ** 0.5
     print(f"score {score_gain:+.3f} ± {score_error:.3f}; log rank {-rank_gain:+.3f} ± {rank_error:.3f}")
     assert score_gain > 0
     assert rank_gain > -2 * rank_error
