@@ -3,7 +3,7 @@
 import uuid
 from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
@@ -114,20 +114,19 @@ class OnRay:
         return self._remote.remote(self._key, self._graph, task)
 
 
-@contextmanager
-def _open(graph: Graph, address: str) -> Iterator[Workers]:
+def ray_for(graph: Graph, address: str | None) -> AbstractContextManager[Any]:
+    """Ray with room for this graph and its models, or None without an address. Inner blocks share the outer one's."""
+    if not address:
+        return nullcontext()
     graph_bytes = sum(array.nbytes for links in graph.links.values() for array in links)
     noted = sum(table.nbytes for table in graph.annotations.values())
-    # Room for the models too. Only what is used takes memory.
-    with connected_ray(
-        address, store_bytes=(512 << 20) + noted + 8 * graph_bytes + 2500 * len(graph.catalog.nodes)
-    ) as ray:
-        yield OnRay(ray, graph)
+    # Only what is used takes memory.
+    return connected_ray(address, store_bytes=(512 << 20) + noted + 8 * graph_bytes + 2500 * len(graph.catalog.nodes))
 
 
 def open_workers(context: Context) -> Workers:
-    address = context.runtime.ray_address
-    return context.enter_context(_open(context.graph, address)) if address else InProcess(context.graph)
+    ray = context.enter_context(ray_for(context.graph, context.runtime.ray_address))
+    return OnRay(ray, context.graph) if ray else InProcess(context.graph)
 
 
 def _fetch(reference: Any) -> Any:

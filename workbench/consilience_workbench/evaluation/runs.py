@@ -16,6 +16,7 @@ from consilience.graph.pairs import Pairs
 from consilience.progress import Progress, labelled, tracked
 from consilience.readers.labelled import Labelled
 from consilience.requests import choose_methods
+from consilience_rephetio.workers import ray_for
 from consilience_workbench.evaluation.accuracy import Accuracy
 from consilience_workbench.evaluation.calibration import Calibration
 from consilience_workbench.evaluation.outside import outside_figures
@@ -78,9 +79,9 @@ def cross_validate(
     tallies = _tallies(catalog.indications, list(job.plan), k, job.seed)
     if split == "pair":  # Reliability speaks of indications hidden one by one.
         tallies["calibration"] = Calibration(repeats)
-    return {"split": split, "folds": folds, "repeats": repeats, "seed": job.seed} | _measure(
-        trials(), tallies, progress
-    )
+    with ray_for(graph, job.runtime.ray_address):
+        measured = _measure(trials(), tallies, progress)
+    return {"split": split, "folds": folds, "repeats": repeats, "seed": job.seed} | measured
 
 
 def _tallies(answers: Pairs, methods: Sequence[str], k: int, seed: int) -> Tallies:
