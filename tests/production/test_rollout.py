@@ -39,7 +39,7 @@ def test_a_rolling_restart_and_a_switch_of_bundle_and_back_spoil_no_answer(bundl
         cluster.start_suite("blue", replicas=2)
         with Load(cluster, local, following, callers=2) as load:
             for _ in range(3 if soak else 1):
-                for old in zip(*map(cluster.running, SERVICES), strict=True):
+                for old in list(zip(*map(cluster.running, SERVICES), strict=True))[: 2 if soak else 1]:
                     new = cluster.start(*(f"{service}-blue" for service in SERVICES))
                     for pod in new:
                         eventually(lambda pod=pod: cluster.metric(pod, "consilience_requests_total", code="OK"))

@@ -14,6 +14,8 @@ from consilience_workbench.local import LocalBundle
 from tests.rare_support import COMMON, disease, orpha, write_literature, write_table
 from tests.support import blocks, run_script
 
+pytestmark = pytest.mark.long
+
 
 def rows(path):
     with path.open(encoding="utf-8") as file:

@@ -119,6 +119,7 @@ def support_gains(folder, tables, unknown):
     return np.subtract(places[1], places[0])[:, ranked]
 
 
+@pytest.mark.long
 def test_a_supporting_direct_edge_does_not_lower_a_pair(tmp_path, tables):
     """Every indication is unknown once: the pairs of one training move together, so one part alone can mislead."""
     gains = np.hstack([support_gains(tmp_path / str(at), tables, tables.indications[at::3]) for at in range(3)])

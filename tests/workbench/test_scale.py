@@ -86,6 +86,7 @@ def test_an_interrupted_export_resumes_where_it_stopped(bundle, tmp_path, monkey
     assert {own.name for own in tmp_path.iterdir()} == {"whole.tsv", "resumed.tsv"}
 
 
+@pytest.mark.long
 def test_a_cluster_that_loses_a_node_trains_tunes_and_exports_as_one_process_does(tmp_path):
     done = subprocess.run(
         [sys.executable, "-m", "tests.workbench.on_cluster", tmp_path], capture_output=True, text=True

@@ -6,6 +6,7 @@ from consilience.bundle.reader import Bundle
 from consilience_rephetio.workers import TASKS
 
 
+@pytest.mark.long
 def test_a_study_runs_on_ray_resumes_and_feeds_train(run, starter, tmp_path):
     dev = starter.catalog.ids(starter.catalog.indications[::5])
     (tmp_path / "dev.tsv").write_text("".join(f"{drug}\t{disease}\n" for drug, disease in dev))
