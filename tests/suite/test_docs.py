@@ -10,7 +10,7 @@ from tests.support import DOCS, blocks, run_script
 
 
 def test_the_command_line_page(command, bundle, tmp_path):
-    """The tests' own bundle stands in for the one default training, which takes a minute."""
+    """The tests' own bundle stands in for the one default training."""
     script = "".join(blocks("command-line.md", "sh"))
     training = "consilience train starter --out bundle\n"
     assert script.count(training) == 1

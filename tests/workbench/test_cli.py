@@ -5,6 +5,7 @@ import json
 import pyarrow.csv
 import pyarrow.parquet
 import pytest
+from prometheus_client import REGISTRY
 
 from consilience.answers import Policy, Side
 from consilience.bundle.reader import Bundle
@@ -116,6 +117,18 @@ def test_train_records_its_settings_and_hides_its_pairs(run, tmp_path):
     assert (done.status, done.out, len(bundle.catalog.indications)) == (0, "", 241)
     assert (bundle.manifest.seed, bundle.manifest.methods["cbr"].settings["programs"]) == (4, 7)
     assert bundle.manifest.held_out == [("Compound::naproxen", "Disease::gout")]
+
+
+def test_train_starts_ray_only_for_a_large_graph_and_the_bundle_is_the_same(run, tmp_path, monkeypatch):
+    def trained(name):
+        before = REGISTRY.get_sample_value("consilience_ray_tasks_total") or 0
+        run("train", "starter", "--methods", "probcbr,rephetio", "--preset", "quick", "--out", tmp_path / name)
+        return Bundle(tmp_path / name).digest, REGISTRY.get_sample_value("consilience_ray_tasks_total") > before
+
+    digest, on_ray = trained("small")
+    assert not on_ray
+    monkeypatch.setattr("consilience_workbench.cli.jobs.EDGES_WORTH_RAY", 100)
+    assert trained("large") == (digest, True)
 
 
 def test_a_method_that_cannot_apply_abstains_and_the_rest_train(run, tmp_path):

@@ -16,7 +16,7 @@ from consilience_workbench.local import LocalBundle
 from tests.formats import mind
 from tests.support import write_graph
 
-QUICK = ["--preset", "quick", "--device", "cpu", "--ray-address", ""]
+QUICK = ["--preset", "quick", "--device", "cpu"]
 LIGHT = [*QUICK, "--methods", "cbr,probcbr"]
 
 

@@ -40,7 +40,7 @@ def evaluate(
     pykeen: options.Pykeen = None,
     tuned: options.Tuned = None,
     device: options.OnDevice = Device.AUTO,
-    ray_address: options.RayAddress = "local",
+    ray_address: options.RayAddress = None,
     seed: options.Seed = 0,
     k: Annotated[int, Option("--k", min=1, max=MAX_K, help="The cutoff of the union and the intersection.")] = 100,
     report: Annotated[Path | None, Option(metavar="FILE.html", help="Write a report with plots.")] = None,

@@ -27,10 +27,7 @@ def export(
     weights: options.Weights = None,
     mechanism_only: options.MechanismOnly = False,
     include_known: options.IncludeKnown = False,
-    ray_address: Annotated[
-        str | None,
-        Option(metavar="ADDR", envvar="CONSILIENCE_RAY_ADDRESS", help="A Ray cluster.  [default: private, if it pays]"),
-    ] = None,
+    ray_address: options.RayAddress = None,
 ) -> None:
     """Write the rankings of all drugs, or of all diseases, to a file. Run it again to resume it."""
     from consilience.bundle.reader import Bundle

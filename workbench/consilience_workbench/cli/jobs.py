@@ -1,5 +1,6 @@
 """From the options that `train`, `tune` and `evaluate` share to a graph and a job."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from consilience.errors import InvalidInputError
@@ -9,6 +10,7 @@ from consilience.methods import Runtime
 from consilience.readers.graphs import Reading
 from consilience.readers.pairs import read_indications, read_verdicts
 from consilience.requests import Preset
+from consilience_rephetio.ray_start import LOCAL
 from consilience_workbench.cli.options import listed
 from consilience_workbench.cli.sources import Named
 from consilience_workbench.plan import plan_methods
@@ -16,6 +18,8 @@ from consilience_workbench.training import Job
 from consilience_workbench.tuned import Tuned
 
 SUPPLIED = "supplied"
+EDGES_WORTH_RAY = 10_000
+"""Starting Ray and its workers takes about ten seconds, which a smaller graph does not win back."""
 
 
 def read_job(
@@ -38,6 +42,8 @@ def read_job(
     plan = plan_methods(listed(methods), preset, changes or (), pykeen or (), study.methods, read.scored)
     if indications:
         read = read.with_indications(Pairs.joined(*(read_indications(path, catalog) for path in indications)))
+    if runtime.ray_address is None and read.edge_total >= EDGES_WORTH_RAY:
+        runtime = replace(runtime, ray_address=LOCAL)
     return read, Job(plan, preset, seed, runtime, *_hidden(reading, hold_out, dev), study.dev_pairs(catalog))
 
 

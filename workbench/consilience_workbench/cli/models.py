@@ -28,7 +28,7 @@ def train(
     pykeen: options.Pykeen = None,
     tuned: options.Tuned = None,
     device: options.OnDevice = Device.AUTO,
-    ray_address: options.RayAddress = "local",
+    ray_address: options.RayAddress = None,
     seed: options.Seed = 0,
     columns: options.Columns = None,
     formats: options.GraphFormat = None,

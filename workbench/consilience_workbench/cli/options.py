@@ -48,7 +48,12 @@ Changes = Annotated[
 ]
 OnDevice = Annotated[Device, Option(help="Where embeddings are computed.")]
 RayAddress = Annotated[
-    str, Option(metavar="ADDR", envvar="CONSILIENCE_RAY_ADDRESS", help="A Ray cluster; `local` starts a private one.")
+    str | None,
+    Option(
+        metavar="ADDR",
+        envvar="CONSILIENCE_RAY_ADDRESS",
+        help="A Ray cluster, or `local` for a private one, which is the default where it pays.",
+    ),
 ]
 WithPolicy = Annotated[Policy | None, Option(help="How the methods' lists become one.  [default: learned]")]
 Cutoff = Annotated[int | None, Option("--k", help="How much of each method's list counts.  [default: 100]")]
