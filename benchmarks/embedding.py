@@ -1,6 +1,7 @@
 """Embedding training beside PyTorch-BigGraph and PyKEEN, at equal dimensions and negatives.
 
-    python -m benchmarks.embedding GRAPH --dev PAIRS [--hold-out PAIRS] [--race SECONDS] [--device cuda] [--paper]
+    python -m benchmarks.embedding GRAPH --dev PAIRS [--hold-out PAIRS] [--target RELATION]
+        [--race SECONDS] [--device cuda] [--paper]
 
 A triple is one end of an edge scored against its negatives, with the gradient step. Our time includes setting up, and
 our MRR on the dev pairs stands beside each rate. A peer's time leaves out setting up, and it gets every core and the
@@ -99,6 +100,7 @@ def main(words: list[str] | None = None) -> None:
     parser.add_argument("graph", type=Path)
     parser.add_argument("--dev", type=Path, required=True)
     parser.add_argument("--hold-out", type=Path)
+    parser.add_argument("--target", action="append", default=[])
     parser.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
     parser.add_argument("--device", default="cpu", choices=["cpu", "cuda"])
     parser.add_argument("--race", type=float, default=0, metavar="SECONDS")
@@ -107,7 +109,7 @@ def main(words: list[str] | None = None) -> None:
     os.environ["PYTHONWARNINGS"] = "ignore"
     warnings.simplefilter("ignore")
     logging.getLogger("torch_max_mem").setLevel(logging.ERROR)
-    graph = open_graph(given.graph).graph
+    graph = open_graph(given.graph, given.target).graph
     dev, *hidden = (read_pairs(path, graph.catalog) for path in (given.dev, given.hold_out) if path)
     task, table, batches = Task(graph.without(Pairs.joined(dev, *hidden)), dev, given.device), Table(), {}
     task.ours("transe", Recipe(length=0.01))  # torch and the device start up.
