@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f workbench/Dockerfile -t consilience-workbench .
-ARG BASE=python:3.11-slim
+ARG BASE=python:3.14-slim
 FROM $BASE AS build
 ARG PIP_NO_INDEX PIP_FIND_LINKS
 # Empty it for the CUDA build of torch.

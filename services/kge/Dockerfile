@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f services/kge/Dockerfile -t consilience-kge .
 # For a GPU, add --build-arg GROUP=kge-gpu, and call it consilience-kge-gpu.
-ARG BASE=python:3.11-slim
+ARG BASE=python:3.14-slim
 FROM $BASE AS build
 ARG PIP_NO_INDEX PIP_FIND_LINKS
 ARG GROUP=kge

@@ -1,5 +1,5 @@
 # From the repository's root: docker build -f services/paths/Dockerfile -t consilience-paths .
-ARG BASE=python:3.11-slim
+ARG BASE=python:3.14-slim
 FROM $BASE AS build
 ARG PIP_NO_INDEX PIP_FIND_LINKS
 WORKDIR /source

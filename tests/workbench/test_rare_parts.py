@@ -14,7 +14,8 @@ from consilience_workbench.rare.candidates import proximities
 from consilience_workbench.rare.identifiers import identifier
 from consilience_workbench.rare.links import DISEASE, DRUG, GENE, read_links
 from consilience_workbench.rare.matching import match_disorders
-from consilience_workbench.rare.network import node2vec, random_walks, read_network
+from consilience_workbench.rare.network import read_network
+from consilience_workbench.rare.node2vec import node2vec, random_walks
 from consilience_workbench.rare.orphanet import read_orphanet
 from consilience_workbench.rare.priority import cut
 from consilience_workbench.rare.proximity import Nearness, Proximity
@@ -181,7 +182,7 @@ def test_the_split_has_the_papers_shares_and_hides_every_edge_of_a_test_pair(fil
 
 def test_node2vec_walks_along_edges_and_finds_the_families(files):
     network = read_network(files / "9606.protein.links.v12.0.txt.gz", 400)
-    walks, links = random_walks(network.links, 0), network.links
+    walks, links = random_walks(network.links, np.random.default_rng(0)), network.links
     assert all(b in links.row(a) for walk in walks[:20] for a, b in itertools.pairwise(walk))
     vectors = node2vec(links, 0)
     np.testing.assert_array_equal(vectors, node2vec(links, 0))

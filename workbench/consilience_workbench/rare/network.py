@@ -1,4 +1,4 @@
-"""A protein network, from STRING's links or any table of two genes, and its node2vec embedding."""
+"""A protein network, from STRING's links or any table of two genes."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -7,14 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from consilience.arrays import Floats, Ints, as_keys
+from consilience.arrays import as_keys
 from consilience.errors import InvalidInputError
 from consilience.graph.links import Links
 from consilience.readers.tables import NUMBER, read_table
 from consilience_workbench.rare.identifiers import gene_identifier
-
-# node2vec's defaults. At its p = q = 1, a walk takes every edge with the same chance.
-DIMENSIONS, WALKS, WALK_LENGTH, WINDOW = 128, 10, 80, 10
 
 _END = r"(protein|gene|interactor|node)_?(id_?)?"
 _HEADINGS = {
@@ -53,25 +50,3 @@ def read_network(path: Path, least_score: int) -> Network:
     one, other = numbers[pc.index_in(ends, spellings).to_numpy()].reshape(2, -1)
     keys = np.unique(np.r_[as_keys(one, other), as_keys(other, one)])
     return Network(identifiers.tolist(), Links.from_keys(keys, len(identifiers)))
-
-
-def random_walks(links: Links, seed: int) -> Ints:
-    """Walks by steps: `WALKS` from every protein, in random order."""
-    random, degrees = np.random.default_rng(seed), links.degrees()
-    steps = [random.permutation(np.tile(np.arange(len(degrees), dtype=np.int32), WALKS))]
-    while len(steps) < WALK_LENGTH:
-        steps.append(links.indices[links.indptr[steps[-1]] + random.integers(degrees[steps[-1]])])
-    return np.stack(steps, axis=1)
-
-
-def node2vec(links: Links, seed: int) -> Floats:
-    """A unit vector for each protein. One thread trains them, so that a seed gives the same ones."""
-    from gensim.models import Word2Vec
-
-    walks = random_walks(links, seed)
-    model = Word2Vec(vector_size=DIMENSIONS, window=WINDOW, sg=1, min_count=0, workers=1, seed=seed)
-    words = np.arange(len(links.degrees())).astype(str).astype(object)
-    model.build_vocab_from_freq(dict(zip(words, np.bincount(walks.ravel()).tolist(), strict=True)))
-    model.train(words[walks].tolist(), total_examples=len(walks), epochs=1)
-    vectors = model.wv[words.tolist()]
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))

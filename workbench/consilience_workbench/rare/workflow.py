@@ -18,7 +18,7 @@ from consilience.progress import Progress
 from consilience_kge.ukge import NAME, UkgeRanker, UkgeSettings
 from consilience_workbench.rare import candidates, protocol
 from consilience_workbench.rare.analyses import analyse
-from consilience_workbench.rare.network import node2vec
+from consilience_workbench.rare.node2vec import node2vec
 from consilience_workbench.rare.priority import Priorities, Status, prioritise, with_orphanet_names
 from consilience_workbench.rare.proximity import Proximity
 from consilience_workbench.rare.sources import Sources
