@@ -31,7 +31,7 @@ def weighted_paths(graph: Graph, finder: PathFinder, drug: int, disease: int) ->
         kinds = node_kinds(schema, metapath)
         if all(schema.kinds[kind].role is KindRole.GENE for kind in kinds[1:-1]):
             for own in finder.best(metapath, drug, disease, PathFilter(50)):
-                genes = [node.id for node in map(graph.catalog.nodes.of_kind, kinds, own.indices)][1:-1]
+                genes = [node.id for node in map(graph.catalog.nodes.of_kind, kinds, own.indices, strict=True)][1:-1]
                 found.append((-own.weight, schema.edge(metapath[0]).role is RelationRole.BINDS, genes))
     return [(binds, genes) for _, binds, genes in sorted(found)]
 

@@ -42,11 +42,11 @@ class Kind(NamedTuple):
     popularity: Floats
 
     @classmethod
-    def draw(cls, name: str, size: int, mechanisms: int, random: np.random.Generator) -> "Kind":
+    def draw(cls, name: str, size: int, mechanisms: int, random: np.random.Generator) -> Kind:
         popularity = (np.arange(size) + 1 + HEAD * size) ** -TAIL
         return cls(name, random.integers(mechanisms, size=size), random.permutation(popularity))
 
-    def only(self, share: float, random: np.random.Generator) -> "Kind":
+    def only(self, share: float, random: np.random.Generator) -> Kind:
         """With no popularity left to all but a share of the nodes, mostly the popular ones."""
         count, chances = max(1, round(share * len(self.popularity))), self.popularity / self.popularity.sum()
         kept = np.isin(np.arange(len(chances)), random.choice(len(chances), count, replace=False, p=chances))

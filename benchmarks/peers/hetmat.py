@@ -67,7 +67,7 @@ class Peer:
         count = partial(degree_weight.dwpc, self._hetmat, self._own(metapath), DAMPING)
         try:
             (_, _, matrix), seconds = timed(partial(count, dense_threshold))
-        except (AttributeError, ValueError):
+        except AttributeError, ValueError:
             (_, _, matrix), seconds = timed(partial(count, ALWAYS_SPARSE))
         return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix), seconds
 

@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TYPE_CHECKING, ClassVar, Self, TypeVar, cast
+from typing import TYPE_CHECKING, ClassVar, Self, cast
 
 if TYPE_CHECKING:
     import pandas
 
-T = TypeVar("T")
 
 LEAST_P = 1e-4
 """No p-value is given as lower. Further out, the fitted null is too sure of itself."""
@@ -21,10 +20,10 @@ class Side(StrEnum):
     DISEASE = "disease"
 
     @property
-    def other(self) -> "Side":
+    def other(self) -> Side:
         return Side.DISEASE if self is Side.DRUG else Side.DRUG
 
-    def pair(self, query: T, candidate: T) -> tuple[T, T]:
+    def pair[T](self, query: T, candidate: T) -> tuple[T, T]:
         """A query on this side and its candidate, as (drug, disease)."""
         return (query, candidate) if self is Side.DRUG else (candidate, query)
 
@@ -248,7 +247,7 @@ class Ranking:
         if items:
             yield cls.collect(items)
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         from consilience.rows import frame
 
         return frame([self])

@@ -1,19 +1,17 @@
 """Array types, and the few array idioms that several modules share."""
 
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Ints: TypeAlias = NDArray[np.integer[Any]]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Bools: TypeAlias = NDArray[np.bool_]
-Array: TypeAlias = NDArray[Any]
-
-T = TypeVar("T", bound=Array)
+type Ints = NDArray[np.integer[Any]]
+type Floats = NDArray[np.floating[Any]]
+type Bools = NDArray[np.bool_]
+type Array = NDArray[Any]
 
 
-def frozen(array: T) -> T:
+def frozen[T: Array](array: T) -> T:
     """Mark an array read-only, as mapped ones are, so that Numba compiles each kernel for one type only."""
     array.flags.writeable = False
     return array
@@ -24,7 +22,7 @@ def as_shares(terms: Floats) -> Floats:
     return np.asarray(terms / np.maximum(terms.sum(axis=1, keepdims=True, dtype=np.float64), 1e-300))
 
 
-def batches(items: T, size: int) -> list[T]:
+def batches[T: Array](items: T, size: int) -> list[T]:
     """Consecutive slices of at most `size` items."""
     return [items[start : start + size] for start in range(0, len(items), size)]  # type: ignore[misc]
 

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,6 @@ from consilience.ranking import DeviceRanker, Explainer, Ranker
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 PATH_BYTES = 1000
 
@@ -113,7 +112,7 @@ class Backend:
                 self.explain(method, side, int(known.on(side)[0]), known.on(side.other)[:1], PathFilter(3))
                 self.score(method, side, int(known.on(side)[0]))
 
-    def _ask(self, method: str, ask: Callable[[Ranker], T]) -> tuple[MethodStatus, T | None]:
+    def _ask[T](self, method: str, ask: Callable[[Ranker], T]) -> tuple[MethodStatus, T | None]:
         if reason := self._entries[method].abstention:
             return MethodStatus(method, State.ABSTAINED, reason), None
         checkpoint()

@@ -1,21 +1,20 @@
 """How every Numba kernel is compiled."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.typed import List
 
-F = TypeVar("F", bound=Callable[..., object])
-Listed: TypeAlias = Any
+type Listed = Any
 """A list in Numba's own form, which a call takes without unpacking its items."""
 
 
-def compiled(function: F) -> F:
+def compiled[F: Callable[..., object]](function: F) -> F:
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
-def compiled_sum(function: F) -> F:
+def compiled_sum[F: Callable[..., object]](function: F) -> F:
     """For a kernel whose sums may be taken in any order, so that they can be vectorised."""
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "nsz"})(function))
 

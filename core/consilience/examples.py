@@ -20,11 +20,11 @@ class Examples:
     features: Floats
 
     @classmethod
-    def joined(cls, *parts: "Examples") -> "Examples":
+    def joined(cls, *parts: Examples) -> Examples:
         columns = (np.concatenate([getattr(part, name) for part in parts]) for name in ("labels", "counts", "features"))
         return cls(Pairs.joined(*(part.pairs for part in parts)), *columns)
 
-    def __getitem__(self, selection: Ints | Bools) -> "Examples":
+    def __getitem__(self, selection: Ints | Bools) -> Examples:
         return Examples(self.pairs[selection], self.labels[selection], self.counts[selection], self.features[selection])
 
 

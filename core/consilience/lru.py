@@ -3,15 +3,11 @@
 import threading
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
-K = TypeVar("K", bound=Hashable)
-V = TypeVar("V")
 
-
-class Lru(Generic[K, V]):
+class Lru[K: Hashable, V]:
     """Forgets what was used least recently. Safe to share between threads."""
 
     def __init__(self, capacity: int, size: Callable[[V], int]) -> None:

@@ -4,12 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
 from consilience.errors import InvalidInputError
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 MOST_THREADS = 8
 
@@ -23,7 +19,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def in_threads[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map`, for work that releases the GIL. It takes only a few items ahead, so that memory stays bounded."""
     count = min(cores(), MOST_THREADS)
     with ThreadPoolExecutor(count) as pool:

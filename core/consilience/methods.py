@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, Self, TypeVar, cast
+from typing import Any, Self, cast
 
 from consilience.arrays import Array
 from consilience.examples import Examples
@@ -15,8 +15,6 @@ from consilience.graph.pairs import Fold, Pairs, PairSet
 from consilience.progress import Progress, silent
 from consilience.ranking import Ranker
 from consilience.requests import Preset
-
-T = TypeVar("T")
 
 FOLDS = 5
 
@@ -28,12 +26,9 @@ class Settings:
     __pydantic_config__ = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
 
 
-def setting(default: T, least: float, most: float, search: tuple[float, float] | None = None) -> T:
+def setting[T](default: T, least: float, most: float, search: tuple[float, float] | None = None) -> T:
     """A numeric field of `Settings`, with the range that users' values must lie in and the one that `tune` tries."""
     return field(default=default, metadata={"ge": least, "le": most, "search": search})
-
-
-S = TypeVar("S", bound=Settings)
 
 
 @dataclass(frozen=True)
@@ -73,7 +68,7 @@ class Context(ExitStack):
     def graph(self) -> Graph:
         return self._load_graph()
 
-    def shared(self, make: Callable[[Self], T]) -> T:
+    def shared[T](self, make: Callable[[Self], T]) -> T:
         """The one result of `make` for this context. A context manager is entered now and left on closing."""
         if make not in self._shared:
             made = make(self)
@@ -101,7 +96,7 @@ class Training(Context):
         self.results: dict[str, Callable[[], object]] = {}
         """Gives what `once` has made. A copy lets a training in another process skip that work."""
 
-    def without(self, hidden: PairSet) -> "Training":
+    def without(self, hidden: PairSet) -> Training:
         """A fold: the same training with more pairs hidden."""
         fold = Training(self.graph.without(hidden), self.runtime, self.seed, self.progress)
         fold.whole, fold.hidden = self.whole, hidden
@@ -111,7 +106,7 @@ class Training(Context):
         """Those of the whole training's examples that this one may learn from."""
         return examples[~self.hidden.contains(examples.pairs)]
 
-    def once(self, key: object, make: Callable[["Training"], T]) -> T:
+    def once[T](self, key: object, make: Callable[[Training], T]) -> T:
         """One result for all folds, of arrays, `Examples` and plain values. `key` must print alike in every run.
 
         `make` gets the whole training: pass labels through `seen` before use.
@@ -123,7 +118,7 @@ class Training(Context):
 
 
 @dataclass(frozen=True)
-class Method(Generic[S]):
+class Method[S: Settings]:
     name: str
     defaults: S
     fit: Callable[[Training, S], Part]

@@ -1,12 +1,9 @@
 """How long work tells its caller where it stands."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeAlias, TypeVar
 
-Progress: TypeAlias = Callable[[str, int, int], None]
+type Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the work done and the work in all."""
-
-T = TypeVar("T")
 
 
 def silent(stage: str, done: int, total: int) -> None:
@@ -18,7 +15,7 @@ def labelled(progress: Progress, label: str) -> Progress:
     return lambda stage, done, total: progress(f"{label}: {stage}", done, total)
 
 
-def tracked(items: Iterable[T], stage: str, total: int, progress: Progress) -> Iterator[T]:
+def tracked[T](items: Iterable[T], stage: str, total: int, progress: Progress) -> Iterator[T]:
     """Yield the items, reporting each as done once the caller asks for the next."""
     progress(stage, 0, total)
     for done, item in enumerate(items, start=1):

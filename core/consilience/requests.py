@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypedDict
 
 from consilience.answers import Policy, Similarity
 from consilience.errors import InvalidInputError
@@ -23,9 +23,6 @@ MAX_MATCHES = 100
 MAX_DISCOUNT = 10
 MAX_LENGTH = 4
 """Edges in a path."""
-
-T = TypeVar("T")
-Choice = TypeVar("Choice", bound=StrEnum)
 
 
 class Preset(StrEnum):
@@ -147,7 +144,7 @@ def require_candidates(options: Mapping[str, Any]) -> None:
         raise InvalidInputError("only is empty, which would leave no candidate")
 
 
-def choice(name: str, value: object, choices: type[Choice]) -> Choice:
+def choice[Choice: StrEnum](name: str, value: object, choices: type[Choice]) -> Choice:
     if value not in tuple(choices):
         raise InvalidInputError(f"{name} must be one of {', '.join(choices)}")
     return choices(str(value))
@@ -158,7 +155,7 @@ def check_range(name: str, value: float, least: float, most: float) -> None:
         raise InvalidInputError(f"{name} must be between {least:,.0f} and {most:,.0f}, not {value}")
 
 
-def chunks(items: Iterable[T]) -> Iterator[list[T]]:
+def chunks[T](items: Iterable[T]) -> Iterator[list[T]]:
     """Any number of names or pairs, in lists that one call answers well within its time."""
     remaining = iter(items)
     while chunk := list(islice(remaining, MAX_PAIRS // 5)):

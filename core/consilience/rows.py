@@ -8,7 +8,7 @@ from consilience.answers import Candidate, Explanation, Header, Node, Ranking
 if TYPE_CHECKING:
     import pandas
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 PAIR_COLUMNS = ("drug_id", "drug_name", "disease_id", "disease_name")
 PATH_COLUMNS = (
@@ -53,7 +53,7 @@ def path_rows(explanation: Explanation) -> list[Row]:
     ] or [pair]
 
 
-def frame(answers: Iterable[Ranking] | Iterable[Explanation]) -> "pandas.DataFrame":
+def frame(answers: Iterable[Ranking] | Iterable[Explanation]) -> pandas.DataFrame:
     """A row for each candidate of the rankings, or for each path of the explanations. It needs pandas."""
     import pandas
 

@@ -18,7 +18,9 @@ from tests.support import random_graph, write_graph
 
 
 def node_ids(graph, metapath, indices):
-    return tuple(node.id for node in map(graph.catalog.nodes.of_kind, node_kinds(graph.schema, metapath), indices))
+    return tuple(
+        node.id for node in map(graph.catalog.nodes.of_kind, node_kinds(graph.schema, metapath), indices, strict=True)
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))

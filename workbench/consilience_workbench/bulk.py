@@ -51,7 +51,7 @@ class Bulk:
     """Each method's drugs by diseases, where that is small."""
 
     @classmethod
-    def of(cls, catalog: Catalog, rankers: Mapping[str, Ranker]) -> "Bulk":
+    def of(cls, catalog: Catalog, rankers: Mapping[str, Ranker]) -> Bulk:
         if len(catalog.drugs) * len(catalog.diseases) > WHOLE_CELLS:
             return cls(catalog, rankers, None)
         diseases = np.arange(len(catalog.diseases))

@@ -81,7 +81,7 @@ def _stored(paths: list[Path]) -> Iterator[dict[str, Array]]:
     for path in paths:
         try:
             table = pyarrow.ipc.open_file(path).read_all()
-        except (pa.ArrowInvalid, OSError):
+        except pa.ArrowInvalid, OSError:
             path.unlink()
             raise InvalidInputError(f"{path} was damaged, and is removed; run the command again") from None
         yield {name: table[name].to_numpy() for name in table.column_names}

@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TypeVar, Unpack
+from typing import Unpack
 
 from consilience.answers import Candidate, Explanation, Header, Match, Side
 from consilience.arrays import Ints
@@ -26,8 +26,6 @@ from consilience.requests import (
 from consilience.source import Source
 from consilience_ensemble.ensemble import Ensemble
 from consilience_workbench.registry import methods_of
-
-T = TypeVar("T")
 
 
 class LocalBundle(Source):
@@ -81,7 +79,7 @@ class LocalBundle(Source):
         return self._backends[name]
 
 
-def _pulled(items: AsyncGenerator[T, None]) -> Iterator[T]:
+def _pulled[T](items: AsyncGenerator[T]) -> Iterator[T]:
     """Runs in a thread of its own, because the caller's may already run an event loop, as a notebook's does."""
 
     async def step() -> T | None:

@@ -37,7 +37,7 @@ class _Groups(NamedTuple):
     """What the DWPC grows in proportion to. Dividing by it evens out the degrees within a group."""
 
     @classmethod
-    def of(cls, graph: Graph, step: Step, side: Side) -> "_Groups":
+    def of(cls, graph: Graph, step: Step, side: Side) -> _Groups:
         axis = graph.catalog.axis(side)
         degrees = np.zeros(len(axis))
         degrees[axis.spans[graph.schema.start(step)]] = graph.links[step].degrees()

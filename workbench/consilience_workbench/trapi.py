@@ -28,7 +28,7 @@ _PREDICATES = {
 }
 """Only what a role is sure to imply. Each edge keeps the graph's own relation as `original_predicate`."""
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 def ranking_response(rankings: Sequence[Ranking]) -> Json:

@@ -20,7 +20,7 @@ class Tuned(BaseModel):
     """Ids of the pairs that they were chosen by."""
 
     @classmethod
-    def read(cls, folder: Path) -> "Tuned":
+    def read(cls, folder: Path) -> Tuned:
         try:
             return cls.model_validate_json((folder / SETTINGS).read_bytes())
         except ValidationError:

@@ -69,7 +69,7 @@ def read_manifest(folder: Path) -> tuple[Manifest, str]:
         if digest != _digest(content):
             raise BundleError(f"{path} was altered: it does not match its digest")
         return Manifest.model_validate(content), digest
-    except (ValueError, KeyError, TypeError, ValidationError):
+    except ValueError, KeyError, TypeError, ValidationError:
         raise BundleError(f"{path} is damaged, or is not a bundle's manifest") from None
 
 

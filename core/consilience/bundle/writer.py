@@ -26,7 +26,7 @@ def check_destination(folder: Path, replace: bool) -> None:
         return
     try:
         own = {MANIFEST, *json.loads((folder / MANIFEST).read_bytes())["files"]}
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise InvalidInputError(f"{folder} exists and is not a bundle; choose another --out") from None
     if not replace:
         raise InvalidInputError(f"{folder} already holds a bundle; choose another --out, or replace it with --force")

@@ -24,7 +24,7 @@ class Edges:
     confidences: Floats
 
     @classmethod
-    def of(cls, graph: Graph) -> "Edges":
+    def of(cls, graph: Graph) -> Edges:
         parts = []
         for number, edge in enumerate(graph.schema.metaedges):
             sources, targets = graph.ends(number)
@@ -35,7 +35,7 @@ class Edges:
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     @classmethod
-    def between(cls, catalog: Catalog, pairs: Pairs, metaedge: int) -> "Edges":
+    def between(cls, catalog: Catalog, pairs: Pairs, metaedge: int) -> Edges:
         """Edges that may or may not exist, from each pair's drug to its disease."""
         ends = catalog.drugs.numbers[pairs.drugs], catalog.diseases.numbers[pairs.diseases]
         return cls(ends[0], np.full(len(pairs), metaedge), ends[1], np.zeros(len(pairs)))
@@ -43,7 +43,7 @@ class Edges:
     def __len__(self) -> int:
         return len(self.sources)
 
-    def __getitem__(self, selection: Ints | Bools) -> "Edges":
+    def __getitem__(self, selection: Ints | Bools) -> Edges:
         return Edges(
             self.sources[selection], self.metaedges[selection], self.targets[selection], self.confidences[selection]
         )

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +14,7 @@ from consilience.graph.links import Links
 from consilience.graph.pairs import Pairs, PairSet
 from consilience.graph.schema import Schema, Step
 
-Note: TypeAlias = tuple[float | None, tuple[str, ...]]
+type Note = tuple[float | None, tuple[str, ...]]
 """An edge's confidence and its references."""
 
 
@@ -89,7 +88,7 @@ class Graph:
         """The pairs that one of the schema's direct steps joins."""
         return self._as_pairs(step, self.links[step].rows(), self.links[step].indices)
 
-    def without(self, hidden: PairSet) -> "Graph":
+    def without(self, hidden: PairSet) -> Graph:
         """A view in which the hidden pairs are no indications and share no edge, of any relation or direction."""
         masks = {}
         for step in self.schema.direct_steps:
@@ -98,11 +97,11 @@ class Graph:
             masks[step >> 1] = ~hidden.contains(self._as_pairs(step, *ends))
         return self.filtered(masks).with_indications(self.catalog.indications.without(hidden))
 
-    def with_indications(self, pairs: Pairs) -> "Graph":
+    def with_indications(self, pairs: Pairs) -> Graph:
         """The same edges, with these as the known indications."""
         return replace(self, catalog=replace(self.catalog, indications=pairs.distinct()))
 
-    def filtered(self, masks: Mapping[int, Bools]) -> "Graph":
+    def filtered(self, masks: Mapping[int, Bools]) -> Graph:
         """A view in which the given metaedges keep only the marked ones of their forward links."""
         links, annotations = dict(self.links), dict(self.annotations)
         for number, keep in masks.items():

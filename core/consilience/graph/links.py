@@ -14,12 +14,12 @@ class Links(NamedTuple):
     indices: Ints
 
     @classmethod
-    def from_pairs(cls, rows: Ints, columns: Ints, height: int) -> "Links":
+    def from_pairs(cls, rows: Ints, columns: Ints, height: int) -> Links:
         """Build from distinct pairs in any order."""
         return cls.from_keys(np.sort(as_keys(rows, columns)), height)
 
     @classmethod
-    def from_keys(cls, keys: Ints, height: int) -> "Links":
+    def from_keys(cls, keys: Ints, height: int) -> Links:
         """Build from `as_keys(rows, columns)`, ascending."""
         indptr = np.zeros(height + 1, np.int32)
         np.cumsum(np.bincount(keys >> 32, minlength=height), out=indptr[1:])
@@ -39,8 +39,8 @@ class Links(NamedTuple):
         """Where an existing link stands in `indices`."""
         return int(self.indptr[row] + np.searchsorted(self.row(row), column))
 
-    def transposed(self, width: int) -> "Links":
+    def transposed(self, width: int) -> Links:
         return Links.from_pairs(self.indices, self.rows(), width)
 
-    def filtered(self, keep: Bools) -> "Links":
+    def filtered(self, keep: Bools) -> Links:
         return Links.from_pairs(self.rows()[keep], self.indices[keep], len(self.indptr) - 1)

@@ -11,7 +11,7 @@ from consilience.arrays import Bools, Ints, as_keys, from_keys
 
 
 class PairSet(Protocol):
-    def contains(self, pairs: "Pairs") -> Bools: ...
+    def contains(self, pairs: Pairs) -> Bools: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,11 +22,11 @@ class Pairs:
     diseases: Ints
 
     @classmethod
-    def of(cls, positions: Sequence[tuple[int, int]]) -> "Pairs":
+    def of(cls, positions: Sequence[tuple[int, int]]) -> Pairs:
         return cls(*np.array(positions, np.int64).reshape(-1, 2).T)
 
     @classmethod
-    def joined(cls, *lists: "Pairs") -> "Pairs":
+    def joined(cls, *lists: Pairs) -> Pairs:
         """The lists one after another; with none, the empty list."""
         none = np.zeros(0, np.int64)
         return cls(
@@ -35,14 +35,14 @@ class Pairs:
         )
 
     @classmethod
-    def grid(cls, side: Side, queries: Ints, candidates: int) -> "Pairs":
+    def grid(cls, side: Side, queries: Ints, candidates: int) -> Pairs:
         """Each query with every one of so many candidates, query by query."""
         return cls(*side.pair(np.repeat(queries, candidates), np.tile(np.arange(candidates), len(queries))))
 
     def __len__(self) -> int:
         return len(self.drugs)
 
-    def __getitem__(self, selection: Ints | Bools | slice) -> "Pairs":
+    def __getitem__(self, selection: Ints | Bools | slice) -> Pairs:
         return Pairs(self.drugs[selection], self.diseases[selection])
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
@@ -61,13 +61,13 @@ class Pairs:
         starts = np.flatnonzero(np.diff(self.on(side)[order], prepend=-1))
         return [*np.split(order, starts[::together])[1:]]
 
-    def contains(self, pairs: "Pairs") -> Bools:
+    def contains(self, pairs: Pairs) -> Bools:
         return np.isin(as_keys(pairs.drugs, pairs.diseases), as_keys(self.drugs, self.diseases))
 
-    def without(self, others: PairSet) -> "Pairs":
+    def without(self, others: PairSet) -> Pairs:
         return self[~others.contains(self)]
 
-    def distinct(self) -> "Pairs":
+    def distinct(self) -> Pairs:
         """Each pair once, sorted by drug and then by disease."""
         return Pairs(*from_keys(np.unique(as_keys(self.drugs, self.diseases))))
 

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import TypeAlias
 
 from consilience.answers import Edge
 
-Step: TypeAlias = int
+type Step = int
 """A metaedge walked one way: twice its index, plus one when walked from target to source."""
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import TypeAlias
 
 from consilience.answers import Motif, PathKind
 from consilience.errors import InvalidInputError
@@ -11,7 +10,7 @@ from consilience.graph.schema import KindRole, Schema, Step
 from consilience.metapaths.filters import chain_kind
 from consilience.requests import MAX_LENGTH
 
-Metapath: TypeAlias = tuple[Step, ...]
+type Metapath = tuple[Step, ...]
 
 MAX_METAPATHS = 50_000
 

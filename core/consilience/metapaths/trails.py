@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from consilience.answers import Edge, Motif, Path, PathKind
 from consilience.graph.catalog import Catalog
@@ -12,7 +12,7 @@ from consilience.metapaths.listing import Metapath, motif, node_kinds, path_kind
 LEADING = 3
 """So many mechanism paths are shown before a pair's others."""
 
-Route: TypeAlias = tuple[Metapath, tuple[int, ...]]
+type Route = tuple[Metapath, tuple[int, ...]]
 """A path's steps, and each node's index within its kind."""
 
 
@@ -26,10 +26,13 @@ class Trail(NamedTuple):
     """One for each edge, where the graph has any."""
 
     @classmethod
-    def on(cls, graph: Graph, route: Route, share: float | None = None, dwpc: float | None = None) -> "Trail":
+    def on(cls, graph: Graph, route: Route, share: float | None = None, dwpc: float | None = None) -> Trail:
         metapath, indices = route
         return cls(
-            route, share, dwpc, tuple(map(graph.note, metapath, indices, indices[1:])) if graph.annotations else ()
+            route,
+            share,
+            dwpc,
+            tuple(map(graph.note, metapath, indices[:-1], indices[1:], strict=True)) if graph.annotations else (),
         )
 
 
@@ -69,7 +72,7 @@ class Describer:
         return Path(
             kind=shape.kind,
             metapath=shape.code,
-            nodes=tuple(map(self._nodes.of_kind, shape.kinds, trail.route[1])),
+            nodes=tuple(map(self._nodes.of_kind, shape.kinds, trail.route[1], strict=True)),
             edges=edges,
             methods=methods,
             support=min((confidence for confidence, _ in trail.notes if confidence is not None), default=None),

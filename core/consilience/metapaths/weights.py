@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,7 +14,7 @@ from consilience.graph.schema import Step
 DAMPING = 0.4
 """Rephetio's exponent."""
 
-Weighting: TypeAlias = Callable[[Graph, Step], tuple[Floats, Floats]]
+type Weighting = Callable[[Graph, Step], tuple[Floats, Floats]]
 
 _powers: WeakKeyDictionary[Graph, dict[tuple[Step, float], Floats]] = WeakKeyDictionary()
 """All counters and searches on a graph share them: together they are as large as its edges."""
@@ -52,6 +52,6 @@ class Hop(NamedTuple):
     enter: Floats
 
     @classmethod
-    def of(cls, graph: Graph, step: Step, weighting: Weighting) -> "Hop":
+    def of(cls, graph: Graph, step: Step, weighting: Weighting) -> Hop:
         leave, enter = weighting(graph, step)
         return cls(*graph.links[step], *graph.links[graph.schema.reverse(step)], frozen(leave), frozen(enter))

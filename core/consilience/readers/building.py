@@ -51,7 +51,7 @@ def build_graph(triples: Triples) -> Graph:
     kind_letters, relation_letters = abbreviate(
         kind_names, [(name if vocabulary.code_of(name) else told.wording(name), a, b) for name, a, b in groups]
     )
-    kinds = tuple(map(Kind, kind_names, kind_letters, roles, sizes))
+    kinds = tuple(map(Kind, kind_names, kind_letters, roles, sizes, strict=True))
 
     metaedges, annotations = [], {}
     links: dict[Step, Links] = {}

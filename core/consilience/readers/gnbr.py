@@ -55,7 +55,7 @@ def read_gnbr(release: Mapping[Category, tuple[Path, Path]]) -> Triples:
     )
 
 
-def _tally(category: Category, scores: "_Scores", path: Path, nodes: "_Nodes", left_out: Counter[str]) -> "_Tally":
+def _tally(category: Category, scores: _Scores, path: Path, nodes: _Nodes, left_out: Counter[str]) -> _Tally:
     tally, last = _Tally(len(category.themes)), None
     for chunk in chunks(path, SENTENCE_WIDTH, COLUMNS):
         fresh, last = _fresh(chunk, last), chunk.slice(len(chunk) - 1)

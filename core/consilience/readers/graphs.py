@@ -81,7 +81,7 @@ def read_graph(path: Path, targets: Sequence[str] = (), options: Options | None 
     graph = _aimed(build_graph(triples), asked, lenient)
     split, others = split_pairs(graph.catalog, triples, first.parts)
     if options.supplied and others.any():
-        triples = triples[~others].counting("held_out_edges_that_are_no_indications", others.sum())
+        triples = triples[~others].counting("held_out_edges_that_are_no_indications", int(others.sum()))
         graph = _aimed(build_graph(triples), asked, lenient)
     return Reading(
         graph,

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import TypeAlias
 
-Patterns: TypeAlias = Mapping[str, str | tuple[str, ...]]
+type Patterns = Mapping[str, str | tuple[str, ...]]
 """For each wanted column, what its plain heading may be; of several patterns, the first that any heading fits."""
 
 _NEO4J_TYPE = re.compile(r":(string|int|long|float|double|boolean|ignore)(\[\])?$")

@@ -59,7 +59,7 @@ def with_kinds(triples: Triples, asked: Sequence[str]) -> Triples:
     return triples.with_columns(kind=kinds.tolist()).counting("nodes_of_inferred_kind", untyped)
 
 
-def _from_codes(triples: Triples, ends: "sparse.csr_array") -> Array:
+def _from_codes(triples: Triples, ends: sparse.csr_array) -> Array:
     """In MIND's triples, a relation's name ends in the letters of the kinds that it joins."""
     codes = [code_of(name) for name in triples.relations]
     letters = np.array([own[end] if own else "" for own in codes for end in ("source", "target")])
@@ -70,7 +70,7 @@ def _from_codes(triples: Triples, ends: "sparse.csr_array") -> Array:
     return np.asarray(np.where(votes.any(axis=1), names[votes.argmax(axis=1)], ""))
 
 
-def _relation_ends(triples: Triples) -> "sparse.csr_array":
+def _relation_ends(triples: Triples) -> sparse.csr_array:
     """Which nodes stand at each relation's source (row 2r) and target (row 2r + 1)."""
     from scipy import sparse  # Slow to import, and most graphs state their kinds.
 
@@ -91,7 +91,7 @@ def _target_relations(triples: Triples, asked: Sequence[str]) -> Ints:
     return np.array(found if asked or len(found) == 1 else [], np.int64)
 
 
-def _from_usage(triples: Triples, ends: "sparse.csr_array", prefixes: Array, targets: Ints) -> Array:
+def _from_usage(triples: Triples, ends: sparse.csr_array, prefixes: Array, targets: Ints) -> Array:
     """Relation ends that share a node hold one kind, which also finds the drugs that treat nothing yet."""
     from scipy.sparse.csgraph import connected_components
 

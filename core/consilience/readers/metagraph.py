@@ -18,6 +18,6 @@ def read_metagraph(path: Path) -> Vocabulary:
             for arrow in ("", ">"):
                 code = f"{letters[source]}{letters[verb]}{arrow}{letters[target]}"
                 verbs[code], symmetric[code] = str(verb), direction == "both" and source == target
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise InvalidInputError(f"{path} is not a metagraph with metaedge_tuples and kind_to_abbrev") from None
     return Vocabulary(verbs=verbs, symmetric=symmetric)

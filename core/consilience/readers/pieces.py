@@ -35,7 +35,7 @@ class Lines:
         self._pieces.append((self.next, piece.lines))
         self.next += piece.height
 
-    def without(self, rows: Bools) -> "Lines":
+    def without(self, rows: Bools) -> Lines:
         fewer = copy(self)
         fewer._dropped = [rows, *self._dropped]
         return fewer

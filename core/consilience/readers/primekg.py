@@ -39,7 +39,9 @@ def interpret(triples: Triples, path: Path) -> Triples:
     verbs = {name: _VERBS.get(name) or _VERBS.get(own.lower(), own) for name, own in shown.items()}
     ids, origins = (triples.column(name).to_pylist() for name in ("id", "origin"))
     return replace(
-        triples.with_columns(space=pc.utf8_lower(triples.column("kind")), aliases=list(map(_curies, ids, origins))),
+        triples.with_columns(
+            space=pc.utf8_lower(triples.column("kind")), aliases=list(map(_curies, ids, origins, strict=True))
+        ),
         vocabulary=Vocabulary(verbs=verbs, symmetric={name: ">" not in name for name in triples.relations}),
     )
 

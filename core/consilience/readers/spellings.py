@@ -33,7 +33,7 @@ def with_one_spelling(triples: Triples) -> Triples:
             kind = triples.vocabulary.of_kind(kinds[node] or before[node].partition("::")[0])
             twins = (own for own in group if names[own] == names[node] and _is_same(before[own], before[node], kind))
             ids[node] = before[listed[0] if len(listed) == 1 else next(twins)]
-    if count := sum(map(str.__ne__, ids, before)):
+    if count := sum(map(str.__ne__, ids, before, strict=True)):
         triples = joined([triples.with_columns(id=ids)]).counting("ids_matched_by_case", count)
     if not (left := look_alikes(triples)):
         return triples

@@ -60,7 +60,7 @@ class Table:
                 heading = self.headings.get(name, name)
                 raise self.error(int(empty.argmax()), f"the {name} is empty" + f" ({heading})" * (heading != name))
 
-    def without(self, rows: Bools) -> "Table":
+    def without(self, rows: Bools) -> Table:
         if not rows.any():
             return self
         return replace(

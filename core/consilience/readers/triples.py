@@ -46,14 +46,14 @@ class Triples:
             return pa.repeat("", len(self.nodes))
         return self.nodes[name].combine_chunks().fill_null("")
 
-    def with_columns(self, **columns: pa.Array | Sequence[str]) -> "Triples":
+    def with_columns(self, **columns: pa.Array | Sequence[str]) -> Triples:
         own = {name: pa.array(cells, pa.string()) for name, cells in columns.items()}
         return replace(self, nodes=pa.table(dict(zip(self.nodes.column_names, self.nodes.columns, strict=True)) | own))
 
-    def counting(self, cause: str, count: int) -> "Triples":
+    def counting(self, cause: str, count: int) -> Triples:
         return replace(self, counts={**self.counts, cause: self.counts.get(cause, 0) + int(count)})
 
-    def __getitem__(self, rows: Bools) -> "Triples":
+    def __getitem__(self, rows: Bools) -> Triples:
         """Some edges, and all nodes."""
         annotations = None if self.annotations is None else self.annotations.filter(rows)
         ends = {name: getattr(self, name)[rows] for name in ("source", "relation", "target")}

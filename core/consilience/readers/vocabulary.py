@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TypeVar
 
 from consilience.graph.schema import KindRole, RelationRole
 from consilience.readers.gnbr_themes import THEMES
@@ -116,8 +115,6 @@ _SYMMETRIC = (
     r"|same as|(exact|close) match|.*(ortho|para)logy relationship with"
 )
 
-Role = TypeVar("Role", KindRole, RelationRole)
-
 
 def code_of(relation: str) -> re.Match[str] | None:
     """The code that is a relation's name, or that ends it as in MIND's activates_CaG."""
@@ -164,7 +161,7 @@ class Vocabulary:
     """True where a relation's two ends are listed in either order."""
 
     @classmethod
-    def joined(cls, parts: Sequence["Vocabulary"]) -> "Vocabulary":
+    def joined(cls, parts: Sequence[Vocabulary]) -> Vocabulary:
         """The first to say something counts."""
         return cls(*({k: v for own in reversed(parts) for k, v in getattr(own, f.name).items()} for f in fields(cls)))
 
@@ -191,7 +188,9 @@ class Vocabulary:
             return THEMES[found["name"]][1]
         return self._find(name, verb(self.wording(name)), _RELATION_ROLES, RelationRole.OTHER)
 
-    def _find(self, name: str, spelling: str, patterns: Mapping[Role, str], other: Role) -> Role:
+    def _find[Role: (KindRole, RelationRole)](
+        self, name: str, spelling: str, patterns: Mapping[Role, str], other: Role
+    ) -> Role:
         for role in type(other):
             if self.roles.get(name) == role:
                 return role

@@ -4,14 +4,11 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from typing import TypeVar
 
 from prometheus_client import Gauge
 
 from consilience.errors import OverloadedError
 from consilience.patience import Abandoned, caller
-
-T = TypeVar("T")
 
 WAITING_SHARE = 1 / 3
 """A request waits for at most so much of its time."""
@@ -67,7 +64,7 @@ class Gate:
             hand_on()
 
 
-async def in_thread(work: Callable[[], T]) -> T:
+async def in_thread[T](work: Callable[[], T]) -> T:
     """If the caller leaves, the thread is told so, and is waited for: until it ends, its turn is not free."""
     running = asyncio.ensure_future(asyncio.to_thread(_until_abandoned, work))
     try:
@@ -80,7 +77,7 @@ async def in_thread(work: Callable[[], T]) -> T:
     return result
 
 
-def _until_abandoned(work: Callable[[], T]) -> list[T]:
+def _until_abandoned[T](work: Callable[[], T]) -> list[T]:
     with suppress(Abandoned):
         return [work()]
     return []

@@ -2,22 +2,18 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable, Sequence
-from typing import Generic, TypeVar
 
 from prometheus_client import Histogram
 
 from consilience.patience import Caller, caller
 from consilience.rpc.admission import QUEUED
 
-K = TypeVar("K", bound=Hashable)
-T = TypeVar("T")
-
 MOST_QUERIES = 64
 
 BATCH_SIZE = Histogram("consilience_batch_size", "Queries scored together.", buckets=(1, 2, 4, 8, 16, 32, MOST_QUERIES))
 
 
-class Batcher(Generic[K, T]):
+class Batcher[K: Hashable, T]:
     """Queries with the same key go together, and the key that has waited longest goes first."""
 
     def __init__(self, answer: Callable[[K, list[int]], Awaitable[Sequence[T]]]) -> None:

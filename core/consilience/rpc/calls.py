@@ -7,7 +7,7 @@ import secrets
 import time
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from typing import Any, TypeAlias
+from typing import Any
 
 import grpc
 from prometheus_client import Counter, Gauge, Histogram
@@ -18,7 +18,7 @@ from consilience.rpc.status import NO_RETRY, OWN_ERROR, REQUEST_ID, to_status
 
 log = logging.getLogger(__name__)
 
-CallContext: TypeAlias = "grpc.aio.ServicerContext[Any, Any]"
+type CallContext = grpc.aio.ServicerContext[Any, Any]
 
 LONGEST_CALL_SECONDS = 3600.0
 """For a caller who sets no deadline, or a later one."""
@@ -52,7 +52,7 @@ async def handling(rpc: str, context: CallContext) -> AsyncIterator[None]:
         # gRPC itself ends a call at its caller's deadline.
         async with asyncio.timeout(None if seconds == remaining else seconds):
             yield
-    except (asyncio.CancelledError, GeneratorExit):
+    except asyncio.CancelledError, GeneratorExit:
         code = grpc.StatusCode.DEADLINE_EXCEEDED if own.remaining() < 0.02 else grpc.StatusCode.CANCELLED
         raise
     except Exception as error:

@@ -40,7 +40,7 @@ CHANNEL_OPTIONS = (
     ("grpc.service_config_disable_resolution", 1),
 )
 
-Metadata = tuple[tuple[str, str], ...]
+type Metadata = tuple[tuple[str, str], ...]
 
 
 def open_channel(kind: Any, address: str, credentials: Credentials) -> tuple[Any, Metadata]:

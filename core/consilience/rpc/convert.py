@@ -47,7 +47,7 @@ _HEADER_PLAIN = (
     *("discount", "paths", "max_length", "fold", "unmatched_flags"),
 )
 
-Fields = dict[str, Any]
+type Fields = dict[str, Any]
 """A message's fields by name. Protobuf builds a whole nested message from these in one call, without copies."""
 
 
@@ -230,7 +230,7 @@ def build_request(message_type: Any, options: Fields) -> Any:
     for name, value in options.items():
         try:
             request.MergeFrom(message_type(**request_fields({name: value})))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             known = name in message_type.DESCRIPTOR.fields_by_name
             raise InvalidInputError(f"{name} cannot be {value!r:.80}" if known else f"{name} is no option") from None
     return request

@@ -4,18 +4,16 @@ import logging
 import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from consilience.errors import InvalidInputError
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 LOOK_SECONDS = 0.5
 
 
-class Rotating(Generic[T]):
+class Rotating[T]:
     """Files that do not load, such as a new certificate beside the old key, leave the last good value in force."""
 
     def __init__(self, paths: Iterable[Path | None], load: Callable[[], T]) -> None:

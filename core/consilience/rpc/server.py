@@ -131,7 +131,7 @@ def _options(settings: ServiceSettings) -> list[tuple[str, int]]:
 def _listening(name: str, host: str, port: int) -> Iterator[str]:
     try:
         yield (wanted := join(host, port))
-    except (RuntimeError, OSError, OverflowError):
+    except RuntimeError, OSError, OverflowError:
         raise UnavailableError(f"{name} cannot listen on {wanted}; if the port is taken, choose another") from None
 
 

@@ -64,7 +64,7 @@ class Ensemble:
 
     async def rank(
         self, side: Side, names: Sequence[str], settings: RankSettings
-    ) -> AsyncGenerator[Header | Candidate, None]:
+    ) -> AsyncGenerator[Header | Candidate]:
         """For each name in turn, a header and then its candidates."""
         check_range(f"the number of {side}s", len(names), 1, MAX_PAIRS)
         request, barred = self._request(self.fusion.methods(settings), settings), self._barred(side.other, settings)
@@ -91,9 +91,7 @@ class Ensemble:
                 task.cancel()
             await asyncio.gather(*running, return_exceptions=True)
 
-    async def explain(
-        self, named: Sequence[tuple[str, str]], settings: ExplainSettings
-    ) -> AsyncGenerator[Explanation, None]:
+    async def explain(self, named: Sequence[tuple[str, str]], settings: ExplainSettings) -> AsyncGenerator[Explanation]:
         check_range("the number of pairs", len(named), 1, MAX_PAIRS)
         catalog = self.catalog
         methods = [m for m in choose_methods(settings.methods, list(self._entries)) if self._entries[m].explains]

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from consilience.answers import MethodStatus, Side, State, describe_statuses
 from consilience.arrays import Ints
@@ -10,8 +10,6 @@ from consilience.backend import Explained, Scored
 from consilience.bundle.manifest import MethodEntry
 from consilience.errors import ConsilienceError, UnavailableError
 from consilience.metapaths.filters import PathFilter
-
-Reply = TypeVar("Reply", Scored, Explained)
 
 
 class BackendLink(Protocol):
@@ -38,7 +36,7 @@ class FanOut:
     ) -> list[Explained]:
         return await self._ask(methods, Explained, lambda link, own: link.paths(own, side, query, candidates, wanted))
 
-    async def _ask(
+    async def _ask[Reply: (Scored, Explained)](
         self,
         methods: Sequence[str],
         reply: type[Reply],

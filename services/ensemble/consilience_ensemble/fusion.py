@@ -56,7 +56,7 @@ class Fusion:
         scores: Mapping[str, Floats],
         settings: RankSettings,
         barred: Bools | bool = False,
-    ) -> "Fused":
+    ) -> Fused:
         """`scores` has queries by candidates for each method that answered, all NaN where it abstained.
 
         `barred` candidates are taken out before ranks are given, as the known indications are.

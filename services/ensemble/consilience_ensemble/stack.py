@@ -83,7 +83,7 @@ def _observed_odds(logits: Floats, labels: Bools, counts: Floats) -> tuple[list[
     from scipy.optimize import isotonic_regression
     from scipy.special import expit, logit
 
-    edges = np.quantile(logits[labels], np.linspace(0, 1, max(labels.sum() // BIN_INDICATIONS, 2) + 1)[1:-1])
+    edges = np.quantile(logits[labels], np.linspace(0, 1, max(int(labels.sum()) // BIN_INDICATIONS, 2) + 1)[1:-1])
     bins = np.unique(np.searchsorted(edges, logits), return_inverse=True)[1]
     pairs, expected, true = (np.bincount(bins, own) for own in (counts, counts * expit(logits), counts * labels))
     observed = isotonic_regression((true + 0.5) / (pairs + 1), weights=pairs).x

@@ -28,7 +28,7 @@ class Lists:
             ranks(scores) if places is None else ranks_at(scores, places), np.asarray(~np.isnan(scores).all(axis=2))
         )
 
-    def __getitem__(self, methods: list[int]) -> "Lists":
+    def __getitem__(self, methods: list[int]) -> Lists:
         return Lists(self.ranks[methods], self.voting[methods])
 
     def mean_ranks(self, settings: RankSettings, weights: Floats) -> Floats:

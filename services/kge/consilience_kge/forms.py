@@ -5,11 +5,11 @@ vector is stored as real numbers, each real part beside its imaginary part.
 """
 
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-Vectors: TypeAlias = Any
+type Vectors = Any
 
 
 @dataclass(frozen=True)

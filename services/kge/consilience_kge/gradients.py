@@ -4,8 +4,6 @@ A group of edges shares its negatives, so scoring it is one matrix product. Each
 scored against negatives, and so is its source. Both use the same rows, which halves the traffic to and from the table.
 """
 
-from typing import TypeAlias
-
 import torch
 from torch import Tensor
 
@@ -13,7 +11,7 @@ from consilience_kge.forms import Form
 from consilience_kge.recipe import Recipe
 from consilience_kge.sampler import Batch
 
-Tables: TypeAlias = dict[str, Tensor]
+type Tables = dict[str, Tensor]
 """By name: whole tables of vectors, or the rows of each that a batch touches."""
 
 LOGIT_RANGE = 30.0

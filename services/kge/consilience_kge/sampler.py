@@ -60,4 +60,6 @@ class Sampler:
             edges = within(self._edges, picks, size)
             nodes = [own.take(edges) for own in self._ends]
             nodes += [within(own, picks, self._recipe.negatives) for own in self._kinds]
-            yield from map(Batch, self._metaedges[picks], torch.cat(nodes, dim=1), edges.view(drawn, groups, size))
+            yield from map(
+                Batch, self._metaedges[picks], torch.cat(nodes, dim=1), edges.view(drawn, groups, size), strict=True
+            )

@@ -1,7 +1,6 @@
 """The one trainer of all embedding models: row-wise Adagrad on the rows that a batch touches."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TypeAlias
 
 import torch
 from torch import Tensor
@@ -14,7 +13,7 @@ from consilience_kge.gradients import SoftmaxLoss, Tables, squares
 from consilience_kge.sampler import Batch, Sampler
 from consilience_kge.schedules import as_cuda_graph, in_lanes
 
-Start: TypeAlias = Mapping[str, Tensor | Array]
+type Start = Mapping[str, Tensor | Array]
 
 INITIAL_SCALE = 0.03
 SHARED_RATE = 0.02

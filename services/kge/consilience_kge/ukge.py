@@ -44,7 +44,7 @@ class UkgeSettings(Recipe):
         return max(1, self.triples(graph) // 4)
 
 
-def edge_scores(part: Part, edges: "Edges") -> Floats:
+def edge_scores(part: Part, edges: Edges) -> Floats:
     """The unclipped score of any edges, stated or not."""
     nodes, relations = part.arrays["nodes"], part.arrays["relations"]
     return _through_line(
@@ -52,7 +52,7 @@ def edge_scores(part: Part, edges: "Edges") -> Floats:
     )
 
 
-def squared_error(part: Part, edges: "Edges") -> float:
+def squared_error(part: Part, edges: Edges) -> float:
     """The mean, of the predicted confidences against the edges' own."""
     return float(np.mean((edge_scores(part, edges).clip(0, 1) - edges.confidences) ** 2))
 
@@ -75,7 +75,7 @@ class UkgeRanker(EmbeddingRanker):
         return [self._links.trails(*side.pair(query, candidate), wanted) for candidate in candidates.tolist()]
 
     @cached_property
-    def _links(self) -> "WeakestLinks":
+    def _links(self) -> WeakestLinks:
         from consilience.metapaths.weakest import WeakestLinks  # Scoring alone never waits for Numba.
 
         return WeakestLinks(self._graph)

@@ -31,7 +31,7 @@ class RedisCache:
                 url, password=password, retry=Retry(NoBackoff(), 0), socket_read_size=READ_BYTES, **timeouts
             )
             self._redis.connection_pool.make_connection()  # An unknown option fails here, and connects to nothing.
-        except (ValueError, TypeError, redis.RedisError):
+        except ValueError, TypeError, redis.RedisError:
             raise InvalidInputError("the Redis address must look like redis://host:6379/0") from None
         self._seconds = seconds
         self._paused_until = 0.0

@@ -27,7 +27,7 @@ class Frontiers(NamedTuple):
     narrow: Array
 
     @classmethod
-    def of(cls, counts: Floats) -> "Frontiers":
+    def of(cls, counts: Floats) -> Frontiers:
         none = (np.zeros((0, counts.shape[1]), own) for own in TYPES[1:])
         return cls(*map(frozen, (np.zeros(len(counts), np.uint8), counts, *none)))
 

@@ -37,7 +37,7 @@ def fit(training: Training, settings: ProbCbrSettings) -> Part:
     return Part({"merit": merit}, {"programs": cases.programs})
 
 
-def _prior_times_precision(cases: "Cases", members: Bools) -> Floats:
+def _prior_times_precision(cases: Cases, members: Bools) -> Floats:
     votes = cases.votes[members].sum(axis=0)
     precision = cases.hits[members].sum(axis=0) / np.maximum(cases.paths[cases.drugs[members]].sum(axis=0), 1)
     return np.asarray(votes / (votes.sum() or 1) * precision)

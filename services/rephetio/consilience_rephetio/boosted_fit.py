@@ -80,7 +80,7 @@ def _likely_pairs(training: Training, analogies: Analogies, negatives: int, feat
     """Examples with their features still empty. Other pairs that look like indications are drawn more often."""
     catalog, random = training.catalog, np.random.default_rng(training.seed)
     drugs, (diseases, stands_for) = np.arange(len(catalog.drugs)), sample_diseases(catalog, MOST_QUERIES, training.seed)
-    indications = catalog.answers[Side.DISEASE].degrees()[diseases].sum()
+    indications = int(catalog.answers[Side.DISEASE].degrees()[diseases].sum())
     share, parts = other_pairs(negatives, indications, features) / (len(drugs) * len(diseases)), []
     blocks = batches(np.arange(len(diseases)), max(1, BLOCK_CELLS // len(drugs)))
     for block in tracked(blocks, "choosing examples", len(blocks), training.progress):

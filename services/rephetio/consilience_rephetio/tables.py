@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import product
-from typing import TypeAlias
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from consilience_rephetio.workers import Worker, open_workers
 TASK_EDGES = 10_000_000
 """A share of one query crosses at least so many edges, or sending it would cost more than it saves."""
 
-Counted: TypeAlias = tuple[list[Floats], Ints]
+type Counted = tuple[list[Floats], Ints]
 """Tables with a column for each candidate, and the table and the row of each damping's metapaths in turn."""
 
 

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, Protocol
 
 from prometheus_client import Counter
 
@@ -18,8 +18,6 @@ from consilience.metapaths.weights import Damped
 from consilience.methods import Context
 from consilience.patience import checkpoint
 from consilience_rephetio.ray_start import connected_ray
-
-T = TypeVar("T")
 
 TASK_SECONDS = 24 * 3600.0
 LOOK_SECONDS = 0.1
@@ -42,7 +40,7 @@ class Worker:
         return PathCounter(self.graph, *map(Damped, dampings))
 
 
-Task: TypeAlias = Callable[[Worker], T]
+type Task[T] = Callable[[Worker], T]
 """Must be picklable, and safe to run twice: Ray repeats a task whose worker or node dies."""
 
 
@@ -50,10 +48,10 @@ class Workers(Protocol):
     @property
     def count(self) -> int: ...
 
-    def run(self, tasks: Iterable[Task[T]]) -> Iterator[T]:
+    def run[T](self, tasks: Iterable[Task[T]]) -> Iterator[T]:
         """The tasks' results in order."""
 
-    def share(self, value: T) -> Callable[[], T]:
+    def share[T](self, value: T) -> Callable[[], T]:
         """A small stand-in for a large value that many tasks need. Calling it gives the value, read-only."""
 
 
@@ -63,10 +61,10 @@ class InProcess:
     def __init__(self, graph: Graph) -> None:
         self._worker = Worker(graph)
 
-    def run(self, tasks: Iterable[Task[T]]) -> Iterator[T]:
+    def run[T](self, tasks: Iterable[Task[T]]) -> Iterator[T]:
         return (task(self._worker) for task in tasks)
 
-    def share(self, value: T) -> Callable[[], T]:
+    def share[T](self, value: T) -> Callable[[], T]:
         return lambda: value
 
 
@@ -80,7 +78,7 @@ class OnRay:
         self._remote = ray.remote(_run_on_worker)
         self.count = max(1, int(ray.cluster_resources().get("CPU", 1)))
 
-    def run(self, tasks: Iterable[Task[T]]) -> Iterator[T]:
+    def run[T](self, tasks: Iterable[Task[T]]) -> Iterator[T]:
         started = (self._start(task) for task in tasks)
         running = deque(islice(started, TASKS_AHEAD * self.count))
         try:
@@ -98,7 +96,7 @@ class OnRay:
             for reference in running:
                 self._ray.cancel(reference)
 
-    def share(self, value: T) -> Callable[[], T]:
+    def share[T](self, value: T) -> Callable[[], T]:
         return partial(_fetch, self._ray.put(value))
 
     def _result(self, reference: Any) -> Any:
@@ -109,7 +107,7 @@ class OnRay:
                 return self._ray.get(reference, timeout=LOOK_SECONDS)
         raise UnavailableError("Ray did not finish a task in a day")
 
-    def _start(self, task: Task[T]) -> Any:
+    def _start[T](self, task: Task[T]) -> Any:
         TASKS.inc()
         return self._remote.remote(self._key, self._graph, task)
 
@@ -138,7 +136,7 @@ def _fetch(reference: Any) -> Any:
 _on_this_worker: dict[str, Worker] = {}
 
 
-def _run_on_worker(key: str, graph: Callable[[], Graph], task: Task[T]) -> T:
+def _run_on_worker[T](key: str, graph: Callable[[], Graph], task: Task[T]) -> T:
     if key not in _on_this_worker:
         # Two graphs are kept, as a shared cluster serves two bundles while one replaces the other.
         for stale in list(_on_this_worker)[:-1]:

@@ -36,7 +36,7 @@ class Named:
     def format(self) -> str | None:
         return self._last(GRAPH_FORMATS)
 
-    def read(self, supplied: bool = False, need_target: bool = True) -> "Reading":
+    def read(self, supplied: bool = False, need_target: bool = True) -> Reading:
         from consilience.readers.graphs import Options
         from consilience_workbench.graphs import open_graph
 

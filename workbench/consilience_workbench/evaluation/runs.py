@@ -26,8 +26,8 @@ from consilience_workbench.evaluation.trial import PAPER_METHODS, Trial
 from consilience_workbench.local import LocalBundle
 from consilience_workbench.training import LEAST_INDICATIONS, Job, train
 
-Figures = dict[str, Any]
-Tallies = dict[str, Accuracy | Calibration | Subsets]
+type Figures = dict[str, Any]
+type Tallies = dict[str, Accuracy | Calibration | Subsets]
 
 
 def evaluate_bundle(

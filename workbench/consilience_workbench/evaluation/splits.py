@@ -1,6 +1,6 @@
 """Dividing the indications for cross-validation."""
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from consilience.errors import InvalidInputError
 from consilience.graph.catalog import Catalog
 from consilience.graph.pairs import Pairs
 
-Split: TypeAlias = Literal["pair", "drug", "disease"]
+type Split = Literal["pair", "drug", "disease"]
 
 
 def split_indications(catalog: Catalog, split: Split, folds: int, seed: int) -> list[Pairs]:

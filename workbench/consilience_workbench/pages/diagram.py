@@ -11,7 +11,7 @@ WIDTH, BOX_WIDTH, BOX_HEIGHT, ROW_HEIGHT = 1040, 112, 44, 58
 FAN_WIDTH = 44
 LINE_CHARACTERS, LINES = 18, 3
 
-Point = tuple[float, float]
+type Point = tuple[float, float]
 
 
 class Box(NamedTuple):

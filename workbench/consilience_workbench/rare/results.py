@@ -63,7 +63,7 @@ def rewrite_report(folder: Path, worksheet: Path) -> int:
     try:
         figures = json.loads((folder / FIGURES).read_bytes())
         pairs = {(row["drug"]["id"], row["disease"]["id"]) for row in figures["candidates"]}
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         raise InvalidInputError(f"{folder} has no {FIGURES} from `consilience rare`") from None
     assessments = {(row.drug, row.disease): row.label for row in read_labels(worksheet) if row.label}
     for drug, disease in sorted(set(assessments) - pairs)[:1]:
