@@ -1,4 +1,4 @@
-"""How every Numba kernel is compiled."""
+"""How every Numba kernel is compiled. On Python 3.14, Numba can fail to type a `:=`, so kernels do without it."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, cast

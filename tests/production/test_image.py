@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import sysconfig
 
 import psutil
 import pytest
@@ -16,8 +17,8 @@ from tests.support import free_port
 @pytest.mark.deploy
 @pytest.mark.timeout(1800)
 def test_the_ensembles_image_is_built_and_answers(bundle, local, tmp_path):
-    """On a Debian base that is made here, and from wheels fetched beforehand, so that no registry is needed."""
-    require("buildah", "debootstrap")
+    """On a base of Debian and conda-forge's Python, and from wheels fetched beforehand, so that no registry is needed."""
+    require("buildah", "debootstrap", "micromamba")
     if os.geteuid():
         pytest.skip("debootstrap needs root")
     tool = ["buildah", "--storage-driver=vfs", f"--root={tmp_path}/images", f"--runroot={tmp_path}/run"]
@@ -32,9 +33,13 @@ def test_the_ensembles_image_is_built_and_answers(bundle, local, tmp_path):
     subprocess.run([*pip, "--dest", wheels, "pip>=25.1", "hatchling"], check=True)
     pip[2:3] = []
     pip[1:2] = [f"{next(wheels.glob('pip-*'))}/pip"]
-    subprocess.run([*pip, "--dest", wheels, "--python-version=3.11", "--group", "ensemble"], cwd=ROOT, check=True)
-    base = ["debootstrap", "--variant=minbase", "--include=python3-venv", "bookworm", tmp_path / "base"]
+    subprocess.run([*pip, "--dest", wheels, "--group", "ensemble"], cwd=ROOT, check=True)
+    base = ["debootstrap", "--variant=minbase", "bookworm", tmp_path / "base"]
     subprocess.run(base, check=True, capture_output=True)
+    python = ["micromamba", "create", "--yes", "--override-channels", "--channel=conda-forge"]
+    python += [f"--prefix={tmp_path}/base/opt/python", f"python={sysconfig.get_python_version()}"]
+    subprocess.run(python, check=True, capture_output=True)
+    (tmp_path / "base/usr/local/bin/python3").symlink_to("/opt/python/bin/python3")
     buildah("add", empty := buildah("from", "scratch"), tmp_path / "base", "/")
     buildah("commit", "--rm", empty, "base")
     given = ("BASE=localhost/base", "PIP_NO_INDEX=1", "PIP_FIND_LINKS=/wheels")
