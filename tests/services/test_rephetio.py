@@ -32,7 +32,7 @@ def test_the_elastic_net_equals_scikit_learns_where_no_weight_wants_to_be_negati
     rng = np.random.default_rng(0)
     features = rng.random((600, 4))
     labels = rng.random(600) < expit(features @ [4, 2, 0, 1] - 4)
-    expected = LogisticRegression(C=1 / 5, l1_ratio=0.8, solver="saga", tol=1e-9, max_iter=9999).fit(features, labels)
+    expected = LogisticRegression(alpha=5, l1_ratio=0.8, solver="saga", tol=1e-9, max_iter=9999).fit(features, labels)
     weights, intercept = fit_logistic(features, labels, l1=4, l2=1)
     np.testing.assert_allclose([*weights, intercept], [*expected.coef_[0], *expected.intercept_], atol=5e-3)
     assert fit_logistic(1 - features, labels, l1=4, l2=1)[0][0] == 0
