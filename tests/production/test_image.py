@@ -37,10 +37,10 @@ def test_the_ensembles_image_is_built_and_answers(bundle, local, tmp_path):
     base = ["debootstrap", "--variant=minbase", "bookworm", tmp_path / "base"]
     subprocess.run(base, check=True, capture_output=True)
     python = ["micromamba", "create", "--yes", "--override-channels", "--channel=conda-forge"]
-    python += [f"--prefix={tmp_path}/base/opt/python", f"python={sysconfig.get_python_version()}"]
+    python += [f"--prefix={tmp_path}/python", f"python={sysconfig.get_python_version()}"]
     subprocess.run(python, check=True, capture_output=True)
-    (tmp_path / "base/usr/local/bin/python3").symlink_to("/opt/python/bin/python3")
     buildah("add", empty := buildah("from", "scratch"), tmp_path / "base", "/")
+    buildah("add", empty, tmp_path / "python", "/usr/local")
     buildah("commit", "--rm", empty, "base")
     given = ("BASE=localhost/base", "PIP_NO_INDEX=1", "PIP_FIND_LINKS=/wheels")
     options = [*(f"--build-arg={own}" for own in given), f"--volume={wheels}:/wheels:ro", "--pull-never"]
