@@ -17,7 +17,7 @@ from tests.support import free_port
 @pytest.mark.deploy
 @pytest.mark.timeout(1800)
 def test_the_ensembles_image_is_built_and_answers(bundle, local, tmp_path):
-    """On a base of Debian and conda-forge's Python, and from wheels fetched beforehand, so that no registry is needed."""
+    """On a base of Debian and conda-forge's Python, with wheels fetched beforehand, so it needs no registry."""
     require("buildah", "debootstrap", "micromamba")
     if os.geteuid():
         pytest.skip("debootstrap needs root")
